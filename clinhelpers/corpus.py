@@ -1,0 +1,150 @@
+"""A corpus: splits of one schema, and what is known about them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from datasets import Dataset
+
+from clinhelpers.document import Document, Span
+from clinhelpers.errors import SettingError, suggestion
+
+Access = Literal["open", "manual", "restricted"]
+
+_OFFSETS = pa.list_(pa.list_(pa.int32(), 2))
+_SPAN = pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "fragments": _OFFSETS})
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "group": pa.string(),
+        "text": pa.large_string(),
+        "spans": pa.list_(_SPAN),
+        "words": _OFFSETS,
+    }
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Corpus:
+    """Splits named train, validation and test, or the one split "all".
+
+    Attributes:
+        access: Text of a "restricted" corpus, which includes a user's own files, is hidden by default.
+        variant: How this differs from the corpus as its makers define it; empty if it does not.
+        notes: What the readers skipped, merged or repaired, with counts.
+    """
+
+    name: str
+    splits: Mapping[str, Dataset]
+    labels: tuple[str, ...]
+    task: str = "tagging"
+    access: Access = "restricted"
+    registered: bool = False
+    invented: bool = False
+    variant: str = ""
+    notes: Mapping[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def from_documents(cls, name: str, splits: Mapping[str, Sequence[Document]], **facts: Any) -> "Corpus":
+        labels = {span.label for split in splits.values() for row in split for span in row.spans or ()}
+        datasets = {split: _to_dataset(documents) for split, documents in splits.items()}
+        return cls(name, datasets, tuple(sorted(labels)), **facts)
+
+    def __getitem__(self, split: str) -> Dataset:
+        if split not in self.splits:
+            raise KeyError(f"{self.name} has no split {split!r}. {suggestion(str(split), self.splits)}")
+        return self.splits[split]
+
+    def __contains__(self, split: str) -> bool:
+        return split in self.splits
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{split}: {len(rows):,}" for split, rows in self.splits.items())
+        return f"<Corpus {self.name} ({self.task}; {sizes})>"
+
+    def documents(self, split: str) -> list[Document]:
+        table = self[split].with_format("arrow")[:]
+        words = table["words"].combine_chunks()
+        pairs = words.flatten().flatten().to_numpy().reshape(-1, 2)
+        counts = words.value_lengths().to_pylist()
+        documents, used = [], 0
+        for row, count in zip(table.drop_columns("words").to_pylist(), counts, strict=True):
+            spans = None if row["spans"] is None else [_to_span(span) for span in row["spans"]]
+            offsets = None if count is None else pairs[used : used + count]
+            used += count or 0
+            documents.append(Document(row["id"], row["text"], spans, row["group"], offsets))
+        return documents
+
+    def labelled(self, split: str) -> list[Document]:
+        return [document for document in self.documents(split) if document.spans is not None]
+
+    def keep_labels(self, labels: Iterable[str]) -> "Corpus":
+        """The same texts with only these entity types."""
+        kept = sorted(set(labels))
+        for label in kept:
+            if label not in self.labels:
+                raise SettingError(f"{self.name} has no label {label}. {suggestion(label, self.labels)}")
+        splits = {
+            split: _to_dataset(
+                [
+                    replace(row, spans=row.spans and [span for span in row.spans if span.label in kept])
+                    for row in self.documents(split)
+                ]
+            )
+            for split in self.splits
+        }
+        variant = ", ".join(filter(None, [self.variant, f"{' and '.join(kept)} only"]))
+        return replace(self, splits=splits, labels=tuple(kept), variant=variant)
+
+    def summary(self) -> dict[str, Any]:
+        """Counts per split. Holds no text."""
+        splits = {}
+        for split in self.splits:
+            rows = self.documents(split)
+            labels = Counter(span.label for row in rows for span in row.spans or ())
+            splits[split] = {
+                "documents": len(rows),
+                "spans": labels.total(),
+                "labels": dict(sorted(labels.items())),
+                "unlabelled": sum(row.spans is None for row in rows),
+                "groups": len({row.group for row in rows} - {None}),
+            }
+        return {"name": self.name, "task": self.task, "splits": splits, "notes": dict(self.notes)}
+
+
+def fingerprint(documents: Iterable[Document]) -> str:
+    """A digest of all that a run can depend on: order, text, words, gold and grouping."""
+    digest = hashlib.sha256()
+    ordinals: dict[str | None, int] = {None: -1}
+    for row in documents:
+        group = ordinals.setdefault(row.group, len(ordinals))
+        spans = None if row.spans is None else sorted(map(tuple, row.spans))
+        words = b"" if row.words is None else row.words.astype("<i4").tobytes()
+        digest.update(f"{len(row.text)} {len(words)} {group} {spans} {row.text}".encode() + words)
+    return digest.hexdigest()
+
+
+def _to_span(row: dict[str, Any]) -> Span:
+    return Span(row["start"], row["end"], row["label"], tuple(map(tuple, row["fragments"])))
+
+
+def _to_dataset(documents: Sequence[Document]) -> Dataset:
+    words = [row.words for row in documents if row.words is not None]
+    pairs = np.concatenate([np.empty((0, 2), np.int32), *words], dtype=np.int32)
+    bounds = np.cumsum([0, *(0 if row.words is None else len(row.words) for row in documents)])
+    columns = {
+        "id": [row.id for row in documents],
+        "group": [row.group for row in documents],
+        "text": [row.text for row in documents],
+        "spans": [None if row.spans is None else list(row.spans) for row in documents],
+        "words": pa.ListArray.from_arrays(
+            pa.array(bounds, pa.int32()),
+            pa.FixedSizeListArray.from_arrays(pairs.ravel(), 2),
+            mask=pa.array([row.words is None for row in documents], pa.bool_()),
+        ),
+    }
+    return Dataset(pa.table(columns, schema=SCHEMA), fingerprint=fingerprint(documents))

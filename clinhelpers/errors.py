@@ -1,0 +1,40 @@
+"""Errors that a user can act on. None of them quotes text from a corpus."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class ClinhelpersError(Exception):
+    """The base of every error that is raised on purpose."""
+
+
+class SettingError(ClinhelpersError, ValueError):
+    """An argument or parameter that cannot be used."""
+
+
+class FormatError(ClinhelpersError, ValueError):
+    """A file that cannot be read as it stands."""
+
+    def __init__(self, path: Path, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+        self.path, self.line, self.cause = path, line, cause
+
+    def __str__(self) -> str:
+        where = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{where}: {self.cause}"
+
+
+class Unavailable(ClinhelpersError):
+    """A corpus or checkpoint that is not at hand. The message says how to get it."""
+
+
+class TrainingError(ClinhelpersError):
+    """A run whose numbers stopped being finite."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the closest known name, or all of them."""
+    known = list(known)
+    close = get_close_matches(name.lower(), known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."

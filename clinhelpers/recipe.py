@@ -1,0 +1,39 @@
+"""Every choice about fine-tuning that can move a score."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from clinhelpers.validation import Checked
+
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class Recipe(Checked):
+    """How to fine-tune: AdamW with linear warm-up and linear decay.
+
+    Attributes:
+        batch_size: Documents per update, however many windows they need.
+        warmup: The share of all updates over which the learning rate rises.
+        patience: Stop after this many epochs without a better validation score.
+        window: Tokens per window, special tokens included. None is the model's whole context.
+        truncate: Read only the first window. Entities beyond it still count as missed.
+        pieces: Train on "all" pieces of a word or on its "first". The first gives the tag either way.
+        precision: "auto" is bf16 or fp16 on GPUs that gain from it, and fp32 elsewhere.
+        pack_tokens: Tokens per forward pass. A larger batch is split and its gradient accumulated, so
+            this bounds memory and leaves the update alone. None suits the device.
+    """
+
+    epochs: PositiveInt = 3
+    learning_rate: PositiveFloat = 5e-5
+    batch_size: PositiveInt = 32
+    warmup: float = Field(default=0.1, ge=0, lt=1)
+    weight_decay: float = Field(default=0.01, ge=0)
+    adam_epsilon: PositiveFloat = 1e-8
+    max_grad_norm: PositiveFloat = 1.0
+    patience: PositiveInt | None = None
+    window: int | None = Field(default=None, ge=8)
+    truncate: bool = False
+    pieces: Literal["all", "first"] = "all"
+    precision: Precision = "auto"
+    pack_tokens: PositiveInt | None = None
