@@ -1,0 +1,1 @@
+"""The registered corpora, and loading them or a user's files."""

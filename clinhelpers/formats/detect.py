@@ -1,0 +1,77 @@
+"""Which reader a file needs, and which split each file of a folder holds."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from clinhelpers.document import Document
+from clinhelpers.errors import FormatError
+from clinhelpers.formats.conll import read_conll
+from clinhelpers.formats.i2b2 import find_files, read_i2b2
+from clinhelpers.formats.pubtator import PASSAGE, read_pubtator
+from clinhelpers.formats.text import read_lines
+
+READERS: dict[str, Callable[[Path, Counter[str]], list[Document]]] = {
+    "conll": read_conll,
+    "pubtator": read_pubtator,
+    "i2b2": read_i2b2,
+}
+_SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
+_SPLIT_NAMES = {
+    "train": re.compile(r"train(ing)?(set)?(?![a-z])"),
+    "validation": re.compile(r"(dev(el(op(ment)?)?)?|(?<![a-z])val(id(ation)?)?|testa)(set)?(?![a-z])"),
+    "test": re.compile(r"(?<!la)test(ing|b)?(set)?(?![a-z])"),
+}
+
+
+def detect_format(path: Path) -> str:
+    if path.is_dir() or path.suffix.lower() == ".con":
+        return "i2b2"
+    first = next((line for line in read_lines(path) if line.strip()), "")
+    return "pubtator" if PASSAGE.match(first) else "conll"
+
+
+def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
+    """Files or folders by split, going by their names. A source without such names is the split "all"."""
+    if not source.is_dir():
+        return {"all": [source]}
+    entries = sorted(path for path in source.iterdir() if not path.name.startswith("."))
+    if concepts := find_files(source, ".con"):
+        parts = [entry for entry in entries if any(entry in path.parents for path in concepts)]
+        if any(path.parent == source for path in concepts) or not any(map(_named_splits, parts)):
+            return {"all": [source]}
+    else:
+        files = [
+            path for path in entries if path.is_file() and not re.match("(?i)readme|licen[sc]e", path.name)
+        ]
+        parts = [
+            path
+            for path in files
+            if path.suffix.lower() in _SUFFIXES or (_named_splits(path) and "." not in path.name)
+        ]
+        if ignored := len(entries) - len(parts):
+            notes["other files and folders skipped"] += ignored
+    if not parts:
+        raise FormatError(source, None, f"the folder holds no .con, {', '.join(sorted(_SUFFIXES))} files")
+    if not any(map(_named_splits, parts)):
+        return {"all": parts}
+    splits = {split: [path for path in parts if _named_splits(path) == [split]] for split in _SPLIT_NAMES}
+    for path in parts:
+        named = _named_splits(path)
+        if len(named) > 1 and all(splits[split] for split in named):  # Such as train_dev.tsv.
+            notes["files that join two splits skipped"] += 1
+        elif len(named) != 1:
+            raise FormatError(
+                path, None, "its name does not say whether it is train, dev or test; rename or move it"
+            )
+    for split, paths in splits.items():
+        if len(paths) > 1:
+            raise FormatError(
+                paths[1], None, f"{paths[0].name} is the {split} split too; join them or move one"
+            )
+    return {split: paths for split, paths in splits.items() if paths}
+
+
+def _named_splits(path: Path) -> list[str]:
+    return [split for split, pattern in _SPLIT_NAMES.items() if pattern.search(path.name.lower())]
