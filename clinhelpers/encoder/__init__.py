@@ -1,0 +1,1 @@
+"""Checkpoints, windows, packing and attention: the only place that knows devices."""

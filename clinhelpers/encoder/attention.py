@@ -1,0 +1,107 @@
+"""Attention over one flat pack of sequences, for the stock transformers layers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+from clinhelpers.encoder.dropout import dropout as drop
+
+PACKED = "clinhelpers_packed"
+
+
+def group_lengths(lengths: Sequence[int], limit: int) -> list[list[int]]:
+    """Positions of consecutive items, in groups of at most `limit` tokens. A longer item stands alone."""
+    groups: list[list[int]] = []
+    room = 0
+    for position, length in enumerate(lengths):
+        if length > room or not groups:
+            groups.append([])
+            room = limit
+        groups[-1].append(position)
+        room -= length
+    return groups
+
+
+class Boundaries:
+    """Where a pack's sequences end, cut into segments that each take one attention call."""
+
+    def __init__(self, lengths: Sequence[int], segment_tokens: int) -> None:
+        groups = group_lengths(lengths, segment_tokens)
+        self.segments = [[lengths[position] for position in group] for group in groups]
+        self.sizes = [sum(segment) for segment in self.segments]
+        self._masks: dict[tuple[int, int | None], Tensor] = {}
+
+    def mask(self, index: int, reach: int | None, device: torch.device) -> Tensor | None:
+        """Which token of a segment may see which; None if all may see all. Layers share it."""
+        lengths, size = self.segments[index], self.sizes[index]
+        if len(lengths) == 1 and (reach is None or size <= reach + 1):
+            return None
+        if (index, reach) not in self._masks:
+            owner = torch.repeat_interleave(torch.tensor(lengths)).to(device)
+            mask = owner[:, None] == owner
+            self._masks[index, reach] = mask if reach is None else mask.triu(-reach).tril(reach)
+        return self._masks[index, reach]
+
+
+def packed_attention(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    boundaries: Boundaries | None = None,
+    scaling: float | None = None,
+    dropout: float = 0.0,
+    sliding_window: int | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """Takes (1, heads, tokens, dim) and returns (1, tokens, heads, dim)."""
+    if boundaries is None:
+        raise RuntimeError("packed attention was called without the pack's boundaries")
+    # transformers passes the band's half-width plus one.
+    reach = None if sliding_window is None else sliding_window - 1
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    # Unlike slices, split() has one backward node for all segments, and tokens-first makes it contiguous.
+    parts = [states.transpose(1, 2).split(boundaries.sizes, dim=1) for states in (query, key, value)]
+    outputs = []
+    for index, segment in enumerate(zip(*parts, strict=True)):
+        q, k, v = (states.transpose(1, 2) for states in segment)
+        if reach and len(boundaries.segments[index]) == 1 and q.shape[2] > 4 * reach:
+            output = _attend_in_band(q, k, v, reach, scale, dropout)
+        else:
+            output = _attend(q, k, v, boundaries.mask(index, reach, q.device), scale, dropout)
+        outputs.append(output.transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
+
+
+def _attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, scale: float, dropout: float) -> Tensor:
+    if not dropout or q.device.type != "cpu":
+        return nn.functional.scaled_dot_product_attention(q, k, v, mask, dropout, scale=scale)
+    # The CPU has no fused kernel with dropout, and SDPA's fallback is slower than these three lines.
+    scores = (q @ k.transpose(-1, -2)).mul_(scale)
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -torch.inf)
+    return drop(scores.softmax(-1), dropout) @ v
+
+
+def _attend_in_band(q: Tensor, k: Tensor, v: Tensor, reach: int, scale: float, dropout: float) -> Tensor:
+    """Local attention in linear time: each block of queries meets its own and the two adjacent blocks."""
+    length = q.shape[2]
+    spare = -length % reach
+
+    def blocks(states: Tensor, margin: int) -> Tensor:
+        padded = nn.functional.pad(states[0], (0, 0, margin, margin + spare))
+        return padded.unfold(1, reach + 2 * margin, reach).permute(1, 0, 3, 2)
+
+    queries = torch.arange(length + spare, device=q.device).view(-1, 1, reach, 1)
+    keys = queries[:, :, :1] + torch.arange(-reach, 2 * reach, device=q.device)
+    mask = ((queries - keys).abs() <= reach) & (keys >= 0) & (keys < length)
+    output = _attend(blocks(q, 0), blocks(k, reach), blocks(v, reach), mask, scale, dropout)
+    return output.transpose(0, 1).flatten(1, 2)[None, :, :length]
+
+
+AttentionInterface.register(PACKED, packed_attention)
