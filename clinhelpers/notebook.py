@@ -1,0 +1,103 @@
+"""Executing a notebook headlessly, through papermill."""
+
+import logging
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from ipykernel.kernelspec import get_kernel_dict
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbconvert import HTMLExporter
+from traitlets import default
+from traitlets.config import Config
+
+from clinhelpers.errors import ClinhelpersError, SettingError, suggestion
+from clinhelpers.paths import NOTEBOOKS
+from clinhelpers.progress import PLAIN_BARS
+from clinhelpers.report.output import prepare_folder
+from clinhelpers.study.settings import Settings
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class _OwnSpec(KernelSpecManager):
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        return KernelSpec(**get_kernel_dict(), env={PLAIN_BARS: "1"})
+
+
+class _OwnKernel(AsyncKernelManager):
+    """Starts this very interpreter, whichever environment the name "python3" is registered to."""
+
+    @default("kernel_spec_manager")
+    def _own_spec(self) -> KernelSpecManager:
+        return _OwnSpec()
+
+
+def _private_transport(folder: str) -> dict[str, str]:
+    """On a shared machine, a loopback port would let other users listen to the notebook's output."""
+    return {} if os.name == "nt" else {"transport": "ipc", "ip": f"{folder}/kernel"}
+
+
+def notebook_names() -> list[str]:
+    return sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
+
+
+def check_parameters(name: str, parameters: Mapping[str, Any]) -> Settings:
+    """Refuses a wrong name or value before a kernel starts. papermill would only log an unknown name."""
+    if name not in notebook_names():
+        raise SettingError(f"Unknown notebook {name}. {suggestion(name, notebook_names())}")
+    return Settings(name, **parameters)
+
+
+def execute(settings: Settings) -> Path:
+    """Runs the notebook, and leaves it and an HTML copy in the output folder even if a cell fails."""
+    folder = prepare_folder(settings.out_folder, settings.uses_own_files)
+    executed = folder / f"{settings.notebook}.ipynb"
+    for path in (
+        executed,
+        executed.with_suffix(".html"),
+    ):  # They may hold text, so only their owner reads them.
+        path.unlink(missing_ok=True)
+        path.touch(0o600)
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    try:
+        with tempfile.TemporaryDirectory() as sockets:
+            papermill.execute_notebook(
+                NOTEBOOKS / executed.name,
+                executed,
+                parameters=settings.given.model_dump(exclude_unset=True),
+                progress_bar=False,
+                stderr_file=sys.stderr,
+                kernel_manager_class=_OwnKernel,
+                config=Config(KernelManager=_private_transport(sockets)),
+            )
+    except papermill.PapermillExecutionError as error:
+        cause = _COLOURS.sub("", f"{error.ename}: {error.evalue}")
+        raise ClinhelpersError(f"Cell {error.exec_count} of {executed} failed. {cause}") from None
+    finally:
+        if executed.stat().st_size:
+            _write_copies(executed)
+    return folder
+
+
+def _write_copies(executed: Path) -> None:
+    notebook = nbformat.read(executed, as_version=4)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":  # Progress bars have been seen in the terminal.
+            cell.outputs = [output for output in cell.outputs if not _is_progress(output)]
+    nbformat.write(notebook, executed)
+    # Without these scripts, opening the page asks nothing of any server.
+    exporter = HTMLExporter(require_js_url="", mathjax_url="", mermaid_js_url="", jquery_url="")
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": executed.stem}})
+    executed.with_suffix(".html").write_text(page, encoding="utf-8")
+
+
+def _is_progress(output: Mapping[str, Any]) -> bool:
+    return output.get("name") == "stderr" and "\r" in output["text"]

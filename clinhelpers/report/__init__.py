@@ -1,0 +1,1 @@
+"""Tables, figures and highlighted text, computed from stored runs."""

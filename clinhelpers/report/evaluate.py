@@ -1,0 +1,64 @@
+"""Comparing models in one call."""
+
+import os
+from collections.abc import Sequence
+from typing import Literal
+
+from clinhelpers.corpora.loading import load
+from clinhelpers.corpus import Corpus
+from clinhelpers.encoder.checkpoint import find_checkpoint
+from clinhelpers.paths import PathLike
+from clinhelpers.recipe import Recipe
+from clinhelpers.report.results import Results
+from clinhelpers.study.settings import Plan, seed_list
+from clinhelpers.study.store import Store
+from clinhelpers.study.study import Study, distinct_names
+
+
+def evaluate(
+    corpus: Corpus | PathLike | Sequence[Corpus | PathLike],
+    models: PathLike | Sequence[PathLike],
+    *,
+    recipe: Recipe | None = None,
+    seeds: int | Sequence[int] = 3,
+    train_documents: int | Literal["all"] = "all",
+    validation_documents: int | Literal["all"] = "all",
+    refit: bool = False,
+    score_test: bool = True,
+    keep_weights: bool = False,
+    device: str = "auto",
+    runs_dir: PathLike | None = None,
+) -> Results:
+    """Fine-tunes each model on each corpus with each seed, beside the dictionary baseline.
+
+    The epoch is chosen on validation data and test is scored once. A run that is stored is not repeated.
+
+    Args:
+        seeds: How many, or which.
+        train_documents, validation_documents: Use a fixed sample of this size. Test is never capped.
+        refit: Train again on train and validation together, for the number of epochs that was chosen.
+        score_test: False leaves the test split unread, for choosing a recipe.
+        keep_weights: Keep the first run's model, for `Results.model`.
+        runs_dir: The run store. The default is $CLINHELPERS_RUNS, or else runs/.
+    """
+    plan = Plan(
+        recipe=recipe or Recipe(),
+        seeds=seed_list(seeds),
+        train_documents=train_documents,
+        validation_documents=validation_documents,
+        refit=refit,
+    )
+    sources = [corpus] if isinstance(corpus, Corpus | str | os.PathLike) else corpus
+    corpora = [source if isinstance(source, Corpus) else load(source) for source in sources]
+    found = map(find_checkpoint, [models] if isinstance(models, str | os.PathLike) else models)
+    checkpoints = {checkpoint.name: checkpoint for checkpoint in found}
+    study = Study(
+        dict(zip(distinct_names([corpus.name for corpus in corpora]), corpora, strict=True)),
+        checkpoints,
+        dict.fromkeys(checkpoints, plan),
+        Store(runs_dir),
+        device=device,
+        keep_weights=keep_weights,
+        score_test=score_test,
+    )
+    return Results(study.run())

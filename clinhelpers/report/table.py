@@ -1,0 +1,108 @@
+"""A table with its caption, on screen and as CSV, Markdown and LaTeX. Its cells always stay text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+}
+# What a spreadsheet would run as a formula. A signed number is not one.
+_FORMULA = re.compile(r"\s*(?![+-][\d.]+$)[=+\-@]")
+# Jupyter and nbconvert would otherwise typeset whatever stands between two dollar signs.
+PLAIN_HTML = "tex2jax_ignore mathjax_ignore"
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """`frame` holds the cells as they are shown."""
+
+    name: str
+    frame: pd.DataFrame
+    caption: str
+    notes: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [self.caption, self._cells.to_string(index=False) if len(self.frame) else "", *self.notes]
+        )
+
+    def _repr_html_(self) -> str:
+        rows = [
+            _html_row("th", self.frame.columns),
+            *(_html_row("td", row) for row in self._cells.to_numpy()),
+        ]
+        notes = "".join(f"<br>{escape(note)}" for note in self.notes)
+        return (
+            f'<div class="{PLAIN_HTML}"><table style="margin-left:0;table-layout:auto">'
+            f"<thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
+            f'<p style="font-size:90%">{escape(self.caption)}{notes}</p></div>'
+        )
+
+    def save(self, folder: Path) -> None:
+        write_csv(self.frame, folder / f"{self.name}.csv")
+        (folder / f"{self.name}.md").write_text(self._markdown(), encoding="utf-8")
+        (folder / f"{self.name}.tex").write_text(self._latex(), encoding="utf-8")
+
+    @property
+    def _cells(self) -> pd.DataFrame:
+        return self.frame.astype(object).map(lambda cell: "" if pd.isna(cell) else str(cell))
+
+    def _markdown(self) -> str:
+        rows = [self.frame.columns, ["---"] * self.frame.shape[1], *self._cells.to_numpy()]
+        lines = [f"| {' | '.join(map(_markdown_text, row))} |" for row in rows]
+        return "\n\n".join(["\n".join(lines), *map(_markdown_text, [self.caption, *self.notes])]) + "\n"
+
+    def _latex(self) -> str:
+        head, *body = (
+            " & ".join(map(_latex_text, row)) + r" \\"
+            for row in [self.frame.columns, *self._cells.to_numpy()]
+        )
+        caption = _latex_text(" ".join([self.caption, *self.notes]))
+        lines = [
+            r"\begin{table}",
+            rf"\caption{{{caption}}}",
+            rf"\begin{{tabular}}{{{'l' * self.frame.shape[1]}}}",
+        ]
+        lines += [r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", r"\end{table}"]
+        return "\n".join(lines) + "\n"
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    frame.map(as_text).rename(columns=as_text).to_csv(
+        path, index=False, float_format="%.6g", lineterminator="\n"
+    )
+
+
+def percent(value: float | None) -> str:
+    return "" if value is None or pd.isna(value) else f"{100 * value:.2f}"
+
+
+def interval(low: float, high: float) -> str:
+    return "" if pd.isna(low) else f"[{100 * low:.1f}, {100 * high:.1f}]"
+
+
+def _html_row(tag: str, cells: Any) -> str:
+    return (
+        "<tr>"
+        + "".join(f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells)
+        + "</tr>"
+    )
+
+
+def _markdown_text(text: object) -> str:
+    return re.sub(r"([\\`*_|<>$&]|\](?=\())", r"\\\1", " ".join(str(text).split()))
+
+
+def _latex_text(text: object) -> str:
+    return "".join(_LATEX.get(character, character) for character in " ".join(str(text).split()))

@@ -1,0 +1,1 @@
+"""Corpus x model x seed: planning runs, executing them and storing them."""

@@ -1,0 +1,54 @@
+"""A study's list of runs, from which every table is computed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clinhelpers.study.store import Store, read_json
+
+if TYPE_CHECKING:
+    from clinhelpers.study.splits import Splits
+
+OFFICIAL = "official split"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model on one corpus: a run per seed, or the reason why there is none.
+
+    Attributes:
+        registered: False for a user's own files, to which no published score applies.
+        trained_on: "train", or "train+validation".
+    """
+
+    corpus: str
+    model: str
+    protocol: str = ""
+    runs: Sequence[str] = ()
+    trained_on: str = "train"
+    unavailable: str = ""
+    invented: bool = False
+    registered: bool = False
+    private: bool = True
+
+
+@dataclass(frozen=True, repr=False)
+class Manifest:
+    """`documents`, by run key, is not stored: it lets a live study join its runs to their text again."""
+
+    path: Path
+    entries: Sequence[Entry]
+    documents: Mapping[str, "Splits"] = field(default_factory=dict)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.path.parent)
+
+    @staticmethod
+    def write(store: Store, entries: Sequence[Entry]) -> Path:
+        return store.add_manifest({"entries": [asdict(entry) for entry in entries]})
+
+    @classmethod
+    def read(cls, path: Path) -> "Manifest":
+        return cls(path, [Entry(**entry) for entry in read_json(path)["entries"]])

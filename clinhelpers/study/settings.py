@@ -1,0 +1,146 @@
+"""A notebook's parameters: a profile's values, overridden by whatever the user set."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from clinhelpers.corpora.registry import REGISTRY
+from clinhelpers.errors import SettingError, suggestion
+from clinhelpers.paths import NOTEBOOKS, workspace
+from clinhelpers.recipe import Recipe
+from clinhelpers.validation import Checked
+
+_RECIPE_SHORTCUTS = ("epochs", "learning_rate", "batch_size")
+
+
+def _typed_list(value: Any) -> Any:
+    """A list from what a person types on a command line: a,b or [a, b] or ["a", "b"]."""
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and Path(value).exists()):
+        value = [value]
+    elif isinstance(value, str):
+        value = [item for part in value.strip("[]() ").split(",") if (item := part.strip(" '\""))]
+    return [_typed_path(item) for item in value] if isinstance(value, list | tuple | range) else value
+
+
+def _typed_path(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def seed_list(value: Any) -> Any:
+    """A number n stands for the seeds 0 to n - 1."""
+    if isinstance(value, int) or (isinstance(value, str) and value.strip().isdecimal()):
+        if not 0 < int(value) <= 1000:
+            raise SettingError("Give a number of seeds from 1 to 1000, or a list of seeds")
+        return list(range(int(value)))
+    return _typed_list(value)
+
+
+def _typed_mapping(value: Any) -> Any:
+    """A dict from a=1,b=2 or {a: 1, b: 2}."""
+    if not isinstance(value, str):
+        return value
+    pairs = [item.replace(":", "=").partition("=") for item in _typed_list(value.strip("{} "))]
+    return {name.strip(" '\""): setting.strip(" '\"") for name, _, setting in pairs}
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    if len(set(items)) < len(items):
+        raise ValueError("an item is repeated")
+    return items
+
+
+Names = Annotated[list[str], BeforeValidator(_typed_list), AfterValidator(_distinct), Field(min_length=1)]
+Seeds = Annotated[
+    list[NonNegativeInt], BeforeValidator(seed_list), AfterValidator(_distinct), Field(min_length=1)
+]
+Folder = Annotated[str, BeforeValidator(_typed_path)]
+Cap = PositiveInt | Literal["all"]
+
+
+class Plan(Checked):
+    """How one model is run.
+
+    Attributes:
+        refit: Choose the number of epochs on validation data, then train again on both splits.
+    """
+
+    recipe: Recipe = Recipe()
+    seeds: Seeds = [0, 1, 2]  # noqa: RUF012
+    train_documents: Cap = "all"
+    validation_documents: Cap = "all"
+    refit: bool = False
+
+
+class Parameters(Checked):
+    """What the user set. None leaves a value to the profile."""
+
+    profile: str = "demo"
+    corpora: Names | None = None
+    models: Names | None = None
+    seeds: Seeds | None = None
+    epochs: PositiveInt | None = None
+    learning_rate: float | None = None
+    batch_size: PositiveInt | None = None
+    recipe: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    train_documents: Cap | None = None
+    validation_documents: Cap | None = None
+    refit: bool | None = None
+    device: str = "auto"
+    download: bool = True
+    show_text: bool = False
+    data_dir: Folder | None = None
+    runs_dir: Folder | None = None
+    out_dir: Folder | None = None
+
+
+class Settings:
+    """Checks a notebook's parameters and fills in the rest from notebooks/<notebook>.toml."""
+
+    def __init__(self, notebook: str, **parameters: Any) -> None:
+        self.notebook = notebook
+        self.given = given = Parameters(**parameters)
+        profiles = tomllib.loads((NOTEBOOKS / f"{notebook}.toml").read_text(encoding="utf-8"))
+        if given.profile not in profiles:
+            raise SettingError(f"Unknown profile {given.profile}. {suggestion(given.profile, profiles)}")
+        profile = profiles[given.profile]
+        self.corpora: list[str] = given.corpora or profile["corpora"]
+        self.labels: dict[str, list[str]] = profile.get("labels", {})
+        self.plans: dict[str, Plan] = {}
+        self.corpora_of: dict[str, list[str]] = {}
+        for model in given.models or profile["models"]:
+            own = profile.get("for_model", {}).get(model, {})
+            self.plans[model] = self._plan(profile, own)
+            self.corpora_of[model] = given.corpora or own.get("corpora", self.corpora)
+
+    @classmethod
+    def from_notebook(cls, notebook: str, variables: Mapping[str, Any]) -> "Settings":
+        """Takes the parameters from a running notebook's globals()."""
+        return cls(notebook, **{name: variables[name] for name in Parameters.model_fields})
+
+    @property
+    def uses_own_files(self) -> bool:
+        return any(name not in REGISTRY for name in self.corpora)
+
+    @property
+    def out_folder(self) -> Path:
+        if self.given.out_dir:
+            root = Path(self.given.out_dir).expanduser()
+        else:
+            # figures/laptop is under version control, so nothing about a user's own files may land there.
+            own = self.uses_own_files or any(Path(model).expanduser().exists() for model in self.plans)
+            root = workspace() / "figures" / ("own" if own else "")
+        return root / self.given.profile / self.notebook
+
+    def _plan(self, profile: dict[str, Any], own: dict[str, Any]) -> Plan:
+        given = self.given.model_dump(exclude_none=True)
+        values: dict[str, Any] = {}
+        recipe: dict[str, Any] = {}
+        for layer in (profile, own, given):
+            values |= {name: value for name, value in layer.items() if name in Plan.model_fields}
+            recipe |= layer.get("recipe", {})
+        recipe |= {name: given[name] for name in _RECIPE_SHORTCUTS if name in given}
+        return Plan(**{**values, "recipe": Recipe(**recipe)})

@@ -1,0 +1,73 @@
+"""Which documents a run trains on, chooses on and is scored on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from sklearn.model_selection import GroupShuffleSplit
+
+from clinhelpers.corpus import Corpus, fingerprint
+from clinhelpers.document import Document
+from clinhelpers.errors import SettingError
+from clinhelpers.scoring.intervals import group_ordinals
+from clinhelpers.study.manifest import OFFICIAL
+
+_TEST_SHARE, _VALIDATION_SHARE = 0.2, 0.125
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Splits:
+    """A split that a run does not use is empty."""
+
+    train: Sequence[Document]
+    validation: Sequence[Document]
+    test: Sequence[Document]
+    protocol: str
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return {name: fingerprint(rows) for name, rows in {"train": self.train, **self.scored}.items()}
+
+    @property
+    def scored(self) -> dict[str, Sequence[Document]]:
+        return {name: rows for name, rows in (("validation", self.validation), ("test", self.test)) if rows}
+
+    def capped(self, train: int | None, validation: int | None) -> "Splits":
+        """Every model and seed gets the same sample, and a larger cap contains a smaller one."""
+        return replace(
+            self, train=_sample(self.train, train), validation=_sample(self.validation, validation)
+        )
+
+    def merged(self) -> "Splits":
+        return replace(self, train=[*self.train, *self.validation], validation=[])
+
+
+def make_splits(corpus: Corpus) -> Splits:
+    """The corpus's own splits. Missing ones are held out by group: an unsplit corpus goes 70/10/20."""
+    if "train" not in corpus and "all" not in corpus:
+        raise SettingError(f"{corpus.name} has no training split.")
+    train = corpus.labelled("train" if "train" in corpus else "all")
+    validation, test = (corpus.labelled(name) if name in corpus else [] for name in ("validation", "test"))
+    protocol = OFFICIAL if test else "held-out test"
+    if not test:
+        train, test = _hold_out(train, _TEST_SHARE, corpus.name)
+    if not validation:
+        train, validation = _hold_out(train, _VALIDATION_SHARE, corpus.name)
+    return Splits(train, validation, test, ", ".join(filter(None, [protocol, corpus.variant])))
+
+
+def _hold_out(documents: list[Document], share: float, corpus: str) -> tuple[list[Document], list[Document]]:
+    groups = group_ordinals([document.group for document in documents])
+    if len(set(groups.tolist())) < 2:
+        raise SettingError(
+            f"{corpus} has too few documents or groups to hold some out for validation and test."
+        )
+    kept, held = next(GroupShuffleSplit(1, test_size=share, random_state=0).split(groups, groups=groups))
+    return [documents[row] for row in kept], [documents[row] for row in held]
+
+
+def _sample(documents: Sequence[Document], size: int | None) -> Sequence[Document]:
+    if size is None or size >= len(documents):
+        return documents
+    return [documents[row] for row in sorted(np.random.default_rng(0).permutation(len(documents))[:size])]
