@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -59,12 +59,13 @@ class Corpus:
             raise KeyError(f"{self.name} has no split {split!r}. {suggestion(str(split), self.splits)}")
         return self.splits[split]
 
-    def __contains__(self, split: str) -> bool:
-        return split in self.splits
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.splits)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{split}: {len(rows):,}" for split, rows in self.splits.items())
-        return f"<Corpus {self.name} ({self.task}; {sizes})>"
+        notes = "".join(f"; {what}: {count:,}" for what, count in self.notes.items())
+        return f"<Corpus {self.name} ({self.task}; {sizes}{notes})>"
 
     def documents(self, split: str) -> list[Document]:
         table = self[split].with_format("arrow")[:]

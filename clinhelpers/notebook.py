@@ -14,6 +14,7 @@ import papermill
 from ipykernel.kernelspec import get_kernel_dict
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
 from traitlets import default
 from traitlets.config import Config
@@ -81,6 +82,11 @@ def execute(settings: Settings) -> Path:
     except papermill.PapermillExecutionError as error:
         cause = _COLOURS.sub("", f"{error.ename}: {error.evalue}")
         raise ClinhelpersError(f"Cell {error.exec_count} of {executed} failed. {cause}") from None
+    except DeadKernelError:
+        raise ClinhelpersError(
+            "The notebook's kernel was killed, often for lack of memory. Finished runs are stored. "
+            "A smaller pack needs less memory: -p recipe pack_tokens=512"
+        ) from None
     finally:
         if executed.stat().st_size:
             _write_copies(executed)

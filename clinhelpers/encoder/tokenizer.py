@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import tokenizers
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
@@ -33,8 +34,11 @@ class Tokenizer:
         self.repairs = _repairs(self.stock)
         if self.repairs:
             self.stock = _load(checkpoint, **self.repairs)
-        self._backend = self.stock.backend_tokenizer
-        probe = self._backend.encode("a")
+        # A copy without the post-processor, whose trimming of offsets can cut off a text's first letter.
+        self._backend = tokenizers.Tokenizer.from_str(self.stock.backend_tokenizer.to_str())
+        self._backend.post_processor = None
+        self._backend.encode_special_tokens = True  # "[SEP]" in a note is text.
+        probe = self.stock.backend_tokenizer.encode("a")
         content = [position for position, owner in enumerate(probe.sequence_ids) if owner is not None]
         self.prefix = np.array(probe.ids[: content[0]], np.int64)
         self.suffix = np.array(probe.ids[content[-1] + 1 :], np.int64)
@@ -64,7 +68,6 @@ def _load(checkpoint: Checkpoint, **options: bool) -> Any:
     # Some tokenizer files, all-MiniLM-L6-v2's among them, silently cut and pad to a fixed length.
     backend.no_truncation()
     backend.no_padding()
-    backend.encode_special_tokens = True  # "[SEP]" in a note is text.
     # The generic tokenizer class takes these options and then keeps what its file says.
     if "add_prefix_space" in options:
         backend.pre_tokenizer.add_prefix_space = options["add_prefix_space"]

@@ -39,7 +39,7 @@ def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> lis
             continue
         tags = [tidy[field] for field in fields[1:][-tag_columns:]]
         if len(tags) < tag_columns or None in tags or len(fields) != (width or len(fields)):
-            if sentence is None and line.startswith("#") and not (tags and tags[-1]):
+            if sentence is None and line.startswith("#") and "\t" not in line.rstrip():
                 notes["comment lines skipped"] += 1
                 continue
             if not sentences and len(fields) > 1 and _HEADER.fullmatch(fields[-1]):

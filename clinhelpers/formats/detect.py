@@ -42,14 +42,7 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
         if any(path.parent == source for path in concepts) or not any(map(_named_splits, parts)):
             return {"all": [source]}
     else:
-        files = [
-            path for path in entries if path.is_file() and not re.match("(?i)readme|licen[sc]e", path.name)
-        ]
-        parts = [
-            path
-            for path in files
-            if path.suffix.lower() in _SUFFIXES or (_named_splits(path) and "." not in path.name)
-        ]
+        parts = list(filter(_is_corpus_file, entries))
         if ignored := len(entries) - len(parts):
             notes["other files and folders skipped"] += ignored
     if not parts:
@@ -71,6 +64,13 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
                 paths[1], None, f"{paths[0].name} is the {split} split too; join them or move one"
             )
     return {split: paths for split, paths in splits.items() if paths}
+
+
+def _is_corpus_file(path: Path) -> bool:
+    if not path.is_file() or re.match("(?i)readme|licen[sc]e", path.name):
+        return False
+    ending = path.name.rpartition(".")[2]
+    return path.suffix.lower() in _SUFFIXES or bool(_named_splits(Path(ending)))  # As in eng.train.
 
 
 def _named_splits(path: Path) -> list[str]:

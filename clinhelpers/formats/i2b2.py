@@ -50,7 +50,9 @@ def read_i2b2(source: Path, notes: Counter[str]) -> list[Document]:
         nearest = max(texts[path.stem], key=lambda text: len(set(text.parents) & set(place.parents)))
         used.add(nearest)
         documents += _read_note(nearest, path, notes)
-    if source.is_dir() and (skipped := len(set(own) - used)):
+    folders = {path.parent for path in used}
+    neighbours = {path for paths in texts.values() for path in paths if path.parent in folders}
+    if source.is_dir() and (skipped := len({*own, *neighbours} - used)):
         notes["notes without a .con file skipped"] += skipped
     return documents
 
@@ -59,6 +61,7 @@ def _read_note(text_path: Path, concept_path: Path, notes: Counter[str]) -> list
     note = _Note(text_path)
     spans: dict[int, list[Span]] = defaultdict(list)
     continued: set[int] = set()  # Lines that a concept from an earlier line reaches into.
+    differing = []
     for number, entry in enumerate(read_lines(concept_path), 1):
         if not entry.strip():
             continue
@@ -71,9 +74,14 @@ def _read_note(text_path: Path, concept_path: Path, notes: Counter[str]) -> list
             raise FormatError(concept_path, number, "the positions lie outside the note, or are reversed")
         matching = [(start, end) for start, end in extents if same_mention(concept[1], note.text[start:end])]
         if not matching:
-            notes["concepts whose text differs from the note's (position kept)"] += 1
+            differing.append(number)
         spans[first].append(Span(*(matching or extents)[0], concept[6].strip()))
         continued.update(range(first + 1, last + 1))
+    # A few quoted texts have typing errors. If most differ, the positions or the note are the wrong ones.
+    if 2 * len(differing) > sum(map(len, spans.values())):
+        raise FormatError(concept_path, differing[0], "the concept is not the note's text at these positions")
+    if differing:
+        notes["concepts whose text differs from the note's (position kept)"] += len(differing)
     if continued:
         notes["lines joined because a concept crosses them"] += len(continued)
     openings = [line for line in note.words if line not in continued]

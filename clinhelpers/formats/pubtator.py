@@ -12,6 +12,7 @@ from clinhelpers.formats.text import read_lines
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 _OFFSET = re.compile(r" *-?[0-9]{1,12} *")
+_RELATION = re.compile(r"[A-Za-z]{2}[\w:-]*")
 Block = list[tuple[int, str]]
 
 
@@ -59,7 +60,7 @@ def _read_document(path: Path, block: Block, notes: Counter[str]) -> Document:
             raise FormatError(path, number, "expected id, start, end, mention and type, separated by tabs")
         if fields[0].strip() != identifier:
             raise FormatError(path, number, "the annotation's id is not its document's")
-        if len(fields) <= 5 and not _OFFSET.fullmatch(fields[1]) and fields[1][:1].isalpha():
+        if len(fields) <= 5 and _RELATION.fullmatch(fields[1]):
             notes["relations skipped"] += 1
         else:
             spans.append(_read_mention(path, number, fields, text, notes))

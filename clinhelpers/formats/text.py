@@ -3,12 +3,13 @@
 import io
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from clinhelpers.errors import FormatError
 
 MAX_FILE_BYTES = 1024**3
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "gb18030"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
+_NOT_TEXT = "not a text file in UTF-8, UTF-16, Windows-1252 or GB18030"
 
 
 def read_lines(path: Path) -> list[str]:
@@ -19,8 +20,12 @@ def read_lines(path: Path) -> list[str]:
         content = path.read_bytes()
     except OSError as error:
         raise FormatError(path, None, (error.strerror or "cannot be read").lower()) from None
-    # Columns of tags look like noise to the library, so no reading is rejected for that.
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        raise FormatError(path, None, "not a text file in UTF-8, UTF-16, Windows-1252 or GB18030")
+    # charset-normalizer reads some valid UTF-8, such as a short file with Greek letters, as Windows-1252.
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
+    if encoding is None:
+        raise FormatError(path, None, _NOT_TEXT)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        raise FormatError(path, None, _NOT_TEXT) from None
     return [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]

@@ -1,11 +1,21 @@
 """Scores with their intervals, as a figure."""
 
+import io
 import textwrap
 
 import pandas as pd
 import seaborn as sns
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+
+
+class _Inline(Figure):
+    """Shows itself in a notebook, without pyplot's global state."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
 
 
 def score_figure(scores: pd.DataFrame, caption: str) -> Figure:
@@ -26,7 +36,7 @@ def score_figure(scores: pd.DataFrame, caption: str) -> Figure:
         sns.plotting_context("notebook", 0.85),
         rc_context({"text.parse_math": False}),
     ):
-        figure = Figure(
+        figure = _Inline(
             figsize=(8, 1.9 + 0.2 * len(corpora) * (len(models) + 0.5)), layout="constrained", dpi=110
         )
         axes = figure.subplots()

@@ -65,7 +65,7 @@ class Tagger:
         # A checkpoint that is already a tagger would otherwise keep a head made for other labels.
         if isinstance(head := getattr(encoder.model, "classifier", None), nn.Linear):
             with hardware.seeded(seed):
-                nn.init.normal_(head.weight, std=0.02)
+                nn.init.normal_(head.weight, std=getattr(checkpoint.config, "initializer_range", 0.02))
                 nn.init.zeros_(head.bias)
         return cls(encoder, recipe)
 

@@ -1,0 +1,123 @@
+"""The command line, and parameters as a person types them."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from clinhelpers import cli
+from clinhelpers.study.settings import Settings
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs the command in an empty folder, and gives its exit code or error message, and its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["clinhelpers", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return call
+
+
+def test_data_check_prints_counts(command, tmp_path):
+    (tmp_path / "test.tsv").write_text("a\tB-x\nb\tB-y\n\nc\tB-x\n")
+    summary = json.loads(command("data", "check", tmp_path, "--json")[1])
+    assert summary["task"] == "tagging"
+    assert (
+        summary["splits"]["test"].items() >= {"documents": 2, "spans": 3, "labels": {"x": 2, "y": 1}}.items()
+    )
+    assert "x 2, y 1" in command("data", "check", tmp_path)[1]
+
+
+def test_data_list_says_what_is_missing_and_how_to_get_it(command, tmp_path):
+    lines = {
+        line.split()[0]: line for line in command("data", "list", "--data-dir", tmp_path)[1].splitlines()
+    }
+    assert "clinhelpers data fetch bc2gm" in lines["bc2gm"]
+    assert "Apply at" in lines["i2b2-2010"]
+    assert lines["sample-conll"].endswith("present")
+
+
+@pytest.mark.parametrize("predicted", ["a B-x\nb O\n\nc B-x\n", "a B-X\nb O\n\nc B-X\n", "a B\nb O\n\nc B\n"])
+def test_one_file_and_two_files_score_alike(command, tmp_path, predicted):
+    (tmp_path / "both").write_text("a B-x B-x\nb B-x O\n\nc B-x B-x\n")
+    (tmp_path / "gold").write_text("a B-x\nb B-x\n\nc B-x\n")
+    (tmp_path / "predicted").write_text(predicted)
+    for files in (["both"], ["gold", "predicted"]):
+        found = json.loads(command("score", *files, "--json")[1])
+        assert [found[metric] for metric in ("precision", "recall", "f1")] == pytest.approx([1, 2 / 3, 0.8])
+        assert "80.00" in command("score", *files)[1]
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        ("a O\nz O\n\nc O\n", "predicted, line 2: the word differs from that in gold, line 2"),
+        ("a O\n\nc O\n", "predicted, line 2: the sentence's length differs"),
+        ("a O\nb O\n", "gold, line 4: predicted has ended"),
+    ],
+)
+def test_files_that_do_not_line_up_are_refused(command, tmp_path, predicted, message):
+    (tmp_path / "gold").write_text("a O\nb O\n\nc O\n")
+    (tmp_path / "predicted").write_text(predicted)
+    assert message in command("score", "gold", "predicted")[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run biobert -p epoch 3", "Did you mean epochs?"),
+        ("run biobert -p epochs three", "epochs='three'"),
+        ("run biobert -p learning_rate -1", "learning_rate=-1"),
+        ("run biobert -p seeds 1,1", "repeated"),
+        ("run biobert -p recipe windo=8", "Did you mean window?"),
+        ("run biobert -p epochs", "takes a name and a value"),
+        ("run biobert --epochs 3", "Unknown option --epochs"),
+        ("run biobert --profile labtop", "Did you mean laptop?"),
+        ("run bioburt", "Did you mean biobert?"),
+        ("data fetch ncbi", "No corpus is called ncbi"),
+        ("score nothing.txt", "nothing.txt: no such file"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(command, tmp_path, arguments, message):
+    assert message in command(*arguments.split())[0]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("typed", ["a/b,c/d", "a/b, c/d", "[a/b, c/d]", "['a/b', \"c/d\"]", ("a/b", "c/d")])
+def test_lists_as_people_type_them(typed):
+    assert list(Settings("biobert", models=typed).plans) == ["a/b", "c/d"]
+
+
+@pytest.mark.parametrize(("typed", "seeds"), [("2", [0, 1]), (2, [0, 1]), ("[7]", [7]), ("4,5", [4, 5])])
+def test_seeds_as_a_number_or_a_list(typed, seeds):
+    assert Settings("biobert", models="a/b", seeds=typed).plans["a/b"].seeds == seeds
+
+
+@pytest.mark.parametrize("recipe", ["window=64,truncate=no", '{"window": 64, "truncate": false}'])
+def test_a_parameter_wins_over_the_profile(recipe):
+    settings = Settings("biobert", profile="paper", learning_rate="3e-5", refit="false", recipe=recipe)
+    for plan in settings.plans.values():
+        assert (plan.recipe.learning_rate, plan.recipe.window, plan.recipe.truncate) == (3e-5, 64, False)
+        assert (plan.refit, plan.recipe.epochs) == (False, 30)
+
+
+def test_output_from_a_users_files_stays_out_of_the_committed_folder():
+    assert Settings("biobert", profile="laptop").out_folder.parts[-3:] == ("figures", "laptop", "biobert")
+    assert Settings("biobert", profile="laptop", corpora="mine.tsv").out_folder.parts[-4:-2] == (
+        "figures",
+        "own",
+    )
+
+
+def test_reading_and_scoring_never_import_torch():
+    modules = (
+        "clinhelpers.cli, clinhelpers.corpora.loading, clinhelpers.scoring.tagged, clinhelpers.report.results"
+    )
+    code = f"import sys, {modules}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

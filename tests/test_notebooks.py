@@ -1,0 +1,137 @@
+"""The notebooks, executed."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+
+from clinhelpers.notebook import notebook_names
+from clinhelpers.paths import BUNDLED, NOTEBOOKS, SAMPLE
+from clinhelpers.study.settings import Parameters
+
+SCRIPTS = Path(sys.executable).parent
+MARKER = "Zyxwoqua"
+
+
+def call(program, *arguments, cwd, **environment):
+    command = [SCRIPTS / program, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+
+
+def modified(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", notebook_names())
+def test_a_notebook_has_one_parameters_cell_and_no_outputs(name):
+    cells = [cell for cell in nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4).cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    assert [index for index, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", [])] == [0]
+    assert list(papermill.inspect_notebook(NOTEBOOKS / f"{name}.ipynb")) == list(Parameters.model_fields)
+    defaults = {}
+    exec(cells[0].source, None, defaults)
+    assert defaults == Parameters().model_dump()
+
+
+def test_the_demo_learns_and_a_second_execution_trains_nothing(tmp_path, from_hub):
+    model = from_hub("sentence-transformers/all-MiniLM-L6-v2").name
+    decoy = tmp_path / "jupyter" / "kernels" / "python3"
+    decoy.mkdir(parents=True)
+    (decoy / "kernel.json").write_text(
+        json.dumps({"argv": ["false"], "display_name": "x", "language": "python"})
+    )
+    first = call("clinhelpers", "run", cwd=tmp_path, JUPYTER_PATH=str(tmp_path / "jupyter"))
+    assert first.returncode == 0, first.stderr
+    assert "step" in first.stderr
+    folder = tmp_path / "figures" / "demo" / "biobert"
+    scores = pd.read_csv(folder / "results.csv")
+    f1 = scores.query("metric == 'f1'").pivot_table("value", "corpus", "model")
+    assert len(f1) == 3
+    assert (f1[model] > f1["dictionary"]).all()
+    assert scores["published"].isna().all()
+    assert "invented" in (folder / "scores.md").read_text()
+    page = (folder / "biobert.html").read_text()
+    assert "<mark" in page
+    assert 'src="data:image/png' in page
+    assert 'src="http' not in page
+
+    before, table = modified(tmp_path / "runs"), (folder / "results.csv").read_text()
+    second = call(
+        "papermill", NOTEBOOKS / "biobert.ipynb", "again.ipynb", "-p", "out_dir", "again", cwd=tmp_path
+    )
+    assert second.returncode == 0, second.stderr
+    assert modified(tmp_path / "runs") == before
+    assert (tmp_path / "again" / "demo" / "biobert" / "results.csv").read_text() == table
+
+
+def test_the_paper_profile_on_private_notes_leaks_no_text(tmp_path, tiny):
+    work, notes = tmp_path / "work", shutil.copytree(SAMPLE / "sample-pubtator", tmp_path / "notes")
+    for path in notes.iterdir():
+        text = (
+            path.read_text()
+            .replace("followed", MARKER)
+            .replace("epilepsy", MARKER)
+            .replace("Epilepsy", MARKER)
+        )
+        path.write_text(re.sub(f"(?m)^{path.stem}", MARKER, text))
+    subprocess.run(["git", "init", "-q", work], check=True)
+    parameters = {
+        "corpora": notes,
+        "models": f"[{tiny()}]",
+        "epochs": 2,
+        "seeds": "3,4",
+        "learning_rate": "3e-3",
+    }
+    arguments = [part for pair in parameters.items() for part in ("-p", *pair)]
+    done = call(
+        "clinhelpers", "run", "biobert", "--profile", "paper", *arguments, cwd=work, CLINHELPERS_RUNS="runs"
+    )
+    assert done.returncode == 0, done.stderr
+    scores = pd.read_csv(work / "figures" / "own" / "paper" / "biobert" / "results.csv").query(
+        "model != 'dictionary'"
+    )
+    assert scores[["trained_on", "train_documents", "seeds"]].drop_duplicates().to_numpy().tolist() == [
+        ["train+validation", 135, 2]
+    ]
+    assert MARKER not in done.stdout + done.stderr
+    for path in modified(work):
+        content = pd.read_parquet(path).to_csv().encode() if path.suffix == ".parquet" else path.read_bytes()
+        assert MARKER.lower().encode() not in content.lower(), path
+    assert not subprocess.check_output(["git", "-C", work, "status", "--porcelain"])
+
+
+def test_a_failing_cell_exits_with_its_cause_and_leaves_the_notebook(tmp_path, tiny):
+    (tmp_path / "bad.tsv").write_text(f"a\tO\n{MARKER}\n")
+    done = call(
+        "clinhelpers", "run", "-p", "corpora", "bad.tsv", "-p", "models", tiny(), "--out", "out", cwd=tmp_path
+    )
+    assert done.returncode == 1
+    assert "bad.tsv, line 2: expected a word and a tag" in done.stderr
+    page = (tmp_path / "out" / "demo" / "biobert" / "biobert.html").read_text()
+    assert "line 2" in page
+    assert MARKER not in page + done.stderr
+
+
+def test_the_wheel_carries_what_a_run_needs(tmp_path):
+    built = call("hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=BUNDLED)
+    assert built.returncode == 0, built.stderr
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    code = (
+        "import clinhelpers as ch, clinhelpers.corpora.published as p, clinhelpers.notebook as n;"
+        "print(ch.__file__, n.notebook_names(), ch.Settings('biobert').corpora[0],"
+        "len(p.paper_table('biobert')), len(ch.load('sample-i2b2')['test']))"
+    )
+    done = call("python", "-c", code, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert done.stdout == f"{tmp_path}/site/clinhelpers/__init__.py ['biobert'] sample-conll 162 90\n", (
+        done.stderr
+    )

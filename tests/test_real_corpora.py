@@ -1,0 +1,51 @@
+"""Counts on the real corpora. Each test skips where its files are not in the data folder."""
+
+import hashlib
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+import clinhelpers as ch
+from clinhelpers.cli import app
+from clinhelpers.corpora.registry import REGISTRY
+from clinhelpers.paths import data_folder
+
+COUNTS = {
+    "ncbi-disease": ([5424, 923, 940], [5134, 787, 960]),
+    "bc5cdr-disease": ([4560, 4581, 4797], [4182, 4246, 4424]),
+    "bc5cdr-chem": ([4560, 4581, 4797], [5203, 5347, 5385]),
+    "bc2gm": ([12574, 2519, 5038], [15197, 3061, 6325]),
+    "jnlpba": ([14690, 3856, 3856], [32178, 8575, 6241]),
+    "linnaeus": ([11935, 4078, 7142], [2119, 711, 1433]),
+    "s800": ([5733, 830, 1630], [2557, 384, 767]),
+    "ncbi-disease-pubtator": ([592, 100, 100], [5134, 787, 960]),
+    "bc5cdr-pubtator": ([500, 500, 500], [9385, 9591, 9809]),
+}
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_counts_and_checksums(name):
+    record = REGISTRY[name]
+    if not record.is_present():
+        pytest.skip(f"{name} is not in the data folder")
+    corpus = ch.load(name)
+    splits = corpus.summary()["splits"].values()
+    assert ([own["documents"] for own in splits], [own["spans"] for own in splits]) == COUNTS[name]
+    assert not corpus.variant
+    for file, download in record.downloads.items():
+        assert hashlib.sha256((record.folder() / file).read_bytes()).hexdigest() == download.sha256
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"), [([], (71.50, 572, 833)), (["--strict"], (72.46, 571, 809))]
+)
+def test_the_species_800_prediction_file(options, expected):
+    path = data_folder() / "s800-predictions" / "NER_result_conll.txt"
+    if not path.exists():
+        pytest.skip("s800-predictions is not in the data folder")
+    found = json.loads(CliRunner().invoke(app, ["score", str(path), "--json", *options]).stdout)
+    assert (round(100 * found["f1"], 2), found["correct"], found["predicted"], found["gold"]) == (
+        *expected,
+        767,
+    )
