@@ -19,7 +19,7 @@ from clinhelpers.errors import SettingError, Unavailable
 
 PACKED = ["bert", "roberta", "distilbert", "modernbert", "electra"]
 PADDED = ["deberta", "longformer"]
-LENGTHS = [5, 100, 3, 12, 33, 9, 40]
+LENGTHS = [5, 100, 100, 3, 12, 12, 33, 9, 40]
 
 
 @dataclass(frozen=True)

@@ -135,3 +135,11 @@ def test_the_wheel_carries_what_a_run_needs(tmp_path):
     assert done.stdout == f"{tmp_path}/site/clinhelpers/__init__.py ['biobert'] sample-conll 162 90\n", (
         done.stderr
     )
+
+
+def test_the_example_in_the_docs_runs(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    example = (BUNDLED / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
+    exec(example.replace("sentence-transformers/all-MiniLM-L6-v2", tiny()), {})
+    assert "dictionary" in capsys.readouterr().out
+    assert (tmp_path / "my-tagger" / "model.safetensors").exists()

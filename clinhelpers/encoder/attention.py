@@ -1,6 +1,7 @@
 """Attention over one flat pack of sequences, for the stock transformers layers."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -26,24 +27,26 @@ def group_lengths(lengths: Sequence[int], limit: int) -> list[list[int]]:
 
 
 class Boundaries:
-    """Where a pack's sequences end, cut into segments that each take one attention call."""
+    """Where a pack's sequences end, cut into segments that each take one attention call.
+
+    A segment is a batch of rows that are alike. A row is one sequence, or several short ones under a mask.
+    """
 
     def __init__(self, lengths: Sequence[int], segment_tokens: int) -> None:
-        groups = group_lengths(lengths, segment_tokens)
-        self.segments = [[lengths[position] for position in group] for group in groups]
-        self.sizes = [sum(segment) for segment in self.segments]
-        self._masks: dict[tuple[int, int | None], Tensor] = {}
+        groups = (tuple(lengths[row] for row in group) for group in group_lengths(lengths, segment_tokens))
+        self.segments = [(group, len(list(rows))) for group, rows in groupby(groups)]
+        self.sizes = [sum(group) * rows for group, rows in self.segments]
+        self._masks: dict[tuple[tuple[int, ...], int | None], Tensor] = {}
 
-    def mask(self, index: int, reach: int | None, device: torch.device) -> Tensor | None:
-        """Which token of a segment may see which; None if all may see all. Layers share it."""
-        lengths, size = self.segments[index], self.sizes[index]
-        if len(lengths) == 1 and (reach is None or size <= reach + 1):
+    def mask(self, lengths: tuple[int, ...], reach: int | None, device: torch.device) -> Tensor | None:
+        """Which token of a row may see which; None if all may see all. Layers share it."""
+        if len(lengths) == 1 and (reach is None or lengths[0] <= reach + 1):
             return None
-        if (index, reach) not in self._masks:
+        if (lengths, reach) not in self._masks:
             owner = torch.repeat_interleave(torch.tensor(lengths)).to(device)
             mask = owner[:, None] == owner
-            self._masks[index, reach] = mask if reach is None else mask.triu(-reach).tril(reach)
-        return self._masks[index, reach]
+            self._masks[lengths, reach] = mask if reach is None else mask.triu(-reach).tril(reach)
+        return self._masks[lengths, reach]
 
 
 def packed_attention(
@@ -68,14 +71,14 @@ def packed_attention(
     # Unlike slices, split() has one backward node for all segments, and tokens-first makes it contiguous.
     parts = [states.transpose(1, 2).split(boundaries.sizes, dim=1) for states in (query, key, value)]
     outputs = []
-    for index, segment in enumerate(zip(*parts, strict=True)):
-        q, k, v = (states.transpose(1, 2) for states in segment)
-        if reach and len(boundaries.segments[index]) == 1 and q.shape[2] > 4 * reach:
+    for (lengths, rows), *segment in zip(boundaries.segments, *parts, strict=True):
+        q, k, v = (states.view(rows, -1, *states.shape[2:]).transpose(1, 2) for states in segment)
+        if reach and len(lengths) == 1 and lengths[0] > 4 * reach:
             output = _attend_in_band(q, k, v, reach, scale, dropout)
         else:
-            output = _attend(q, k, v, boundaries.mask(index, reach, q.device), scale, dropout)
-        outputs.append(output.transpose(1, 2))
-    return torch.cat(outputs, dim=1), None
+            output = _attend(q, k, v, boundaries.mask(lengths, reach, q.device), scale, dropout)
+        outputs.append(output.transpose(1, 2).flatten(0, 1))
+    return torch.cat(outputs)[None], None
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, scale: float, dropout: float) -> Tensor:
@@ -94,14 +97,14 @@ def _attend_in_band(q: Tensor, k: Tensor, v: Tensor, reach: int, scale: float, d
     spare = -length % reach
 
     def blocks(states: Tensor, margin: int) -> Tensor:
-        padded = nn.functional.pad(states[0], (0, 0, margin, margin + spare))
+        padded = nn.functional.pad(states.flatten(0, 1), (0, 0, margin, margin + spare))
         return padded.unfold(1, reach + 2 * margin, reach).permute(1, 0, 3, 2)
 
     queries = torch.arange(length + spare, device=q.device).view(-1, 1, reach, 1)
     keys = queries[:, :, :1] + torch.arange(-reach, 2 * reach, device=q.device)
     mask = ((queries - keys).abs() <= reach) & (keys >= 0) & (keys < length)
     output = _attend(blocks(q, 0), blocks(k, reach), blocks(v, reach), mask, scale, dropout)
-    return output.transpose(0, 1).flatten(1, 2)[None, :, :length]
+    return output.transpose(0, 1).flatten(1, 2)[:, :length].unflatten(0, q.shape[:2])
 
 
 AttentionInterface.register(PACKED, packed_attention)

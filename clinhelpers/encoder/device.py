@@ -23,10 +23,12 @@ class Hardware:
         found = find_device(device)
         return cls(found, _fastest_precision(found) if precision == "auto" else precision)
 
-    @property
-    def pack_tokens(self) -> int:
+    def pack_tokens(self, training: bool) -> int:
         """Tokens per forward pass: enough to fill the device, with room for a base model's gradients."""
-        return 8192 if self.device.type == "cuda" else 2048
+        if self.device.type == "cuda":
+            return 8192
+        # Larger activations go back to the system after each layer, and mapping them again is slow.
+        return 2048 if training else 1024
 
     @property
     def segment_tokens(self) -> int:

@@ -40,7 +40,7 @@ class Encoder:
 
     def packs(self, sequences: Sequence[Ids], tokens: int | None = None) -> list[list[int]]:
         """Positions of the sequences, in groups that each fit one forward pass."""
-        tokens = tokens or self.hardware.pack_tokens
+        tokens = tokens or self.hardware.pack_tokens(self.model.training)
         lengths = [len(ids) for ids in sequences]
         if self.padded_because is None:
             return group_lengths(lengths, tokens)

@@ -177,6 +177,7 @@ class Tagger:
     def _infer(self, examples: Sequence[Example], bar: Any) -> list[Prediction]:
         self.encoder.model.eval()
         jobs = [(row, window) for row, example in enumerate(examples) for window in example.windows]
+        jobs.sort(key=lambda job: job[1].start - job[1].end)  # Equal lengths share an attention call.
         sequences = [self._read(examples[row], window) for row, window in jobs]
         best = [np.zeros(len(example.ids), np.int64) for example in examples]
         confidence = [np.zeros(len(example.ids), np.float32) for example in examples]
