@@ -1,5 +1,6 @@
 """The clinhelpers command. Each command imports what it needs, so that the others start fast."""
 
+import io
 import json
 import sys
 from collections import Counter
@@ -119,6 +120,8 @@ def check(name_or_path: str, data_dir: DataDir = None, as_json: AsJson = False) 
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (ClinhelpersError, OSError) as error:

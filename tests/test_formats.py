@@ -118,6 +118,13 @@ def test_pubtator_counts_what_it_skips(tmp_path, encoding, newline):
     assert corpus.notes == dict.fromkeys([*skipped, "repeated annotations skipped"], 1)
 
 
+@pytest.mark.parametrize("offsets", ["12\t19", "14\t21"])
+def test_the_mentions_settle_whether_spaces_after_a_title_count(tmp_path, offsets):
+    content = PUBTATOR.replace("\n", "  \n").replace("12\t19", offsets)
+    [(_, entities)] = read(ch.load(write(tmp_path, "a.txt", content)))
+    assert entities == [("Gout", "Disease"), ("Lithium", "Chemical")]
+
+
 @pytest.mark.parametrize("aspirin", ["5:1 5:1", "5:2 5:2"])
 def test_i2b2_oddities(tmp_path, aspirin):
     knee = 'c="" sore " left knee" 2:3 3:0||t="problem"\n'

@@ -14,7 +14,7 @@ from clinhelpers.formats.text import read_lines
 
 # The text may hold quotation marks, so the positions are found from the end.
 _CONCEPT = re.compile(r'c="(.*)" +(\d{1,9}):(\d{1,9}) +(\d{1,9}):(\d{1,9}) *\|\| *t="([^"]+)"(?:\|\|.*)?')
-_WORD = re.compile(r"[^ \t]+")
+_WORD = re.compile(r"\S+")
 Position = tuple[int, int]  # Line and word.
 
 

@@ -20,7 +20,14 @@ def read_pubtator(path: Path, notes: Counter[str]) -> list[Document]:
     """Offsets count the title, one space and the abstract."""
     documents: dict[str, Document] = {}
     for block in _blocks(path):
-        document = _read_document(path, block, notes)
+        own: Counter[str] = Counter()
+        try:
+            document = _read_document(path, block, own)
+        except FormatError:
+            # Spaces after a title count in the offsets, unless they crept in later. The mentions tell.
+            (number, title), own = block[0], Counter()
+            document = _read_document(path, [(number, title.rstrip()), *block[1:]], own)
+        notes.update(own)
         earlier = documents.setdefault(document.id, document)
         if earlier is not document:
             if (earlier.text, set(earlier.spans or ())) != (document.text, set(document.spans or ())):
@@ -64,7 +71,7 @@ def _read_document(path: Path, block: Block, notes: Counter[str]) -> Document:
             notes["relations skipped"] += 1
         else:
             spans.append(_read_mention(path, number, fields, text, notes))
-    return Document(identifier, text, spans, identifier)
+    return Document(identifier, text.rstrip(), spans, identifier)
 
 
 def _read_mention(path: Path, number: int, fields: list[str], text: str, notes: Counter[str]) -> Span:
