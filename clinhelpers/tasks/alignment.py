@@ -15,12 +15,12 @@ def align(words: Offsets, pieces: Pieces) -> tuple[Offsets, Ids]:
     """
     starts, ends = pieces.offsets.T
     heads = ends.searchsorted(words[:, 0], "right")
-    reached = np.append(starts, np.iinfo(np.int32).max)[heads] < words[:, 1]
+    reached = np.concatenate([starts, [np.iinfo(np.int32).max]])[heads] < words[:, 1]
     words, heads = words[reached], heads[reached]
     if not len(heads):
         return words, heads
     # A word's leading space may be a piece of its own, and transformers' word_ids() then starts there.
-    space = pieces.joined[heads] & (starts[heads - 1] >= np.append(0, words[:-1, 1]))
-    first = np.append(True, heads[1:] != heads[:-1])
-    last = np.append(first[1:], True)
+    space = pieces.joined[heads] & (starts[heads - 1] >= np.concatenate([[0], words[:-1, 1]]))
+    first = np.diff(heads, prepend=-1) > 0
+    last = np.roll(first, -1)
     return np.column_stack([words[first, 0], words[last, 1]]), (heads - space)[first]
