@@ -83,9 +83,16 @@ class Corpus:
     def labelled(self, split: str) -> list[Document]:
         return [document for document in self.documents(split) if document.spans is not None]
 
+    def training_documents(self) -> list[Document]:
+        if "train" not in self and "all" not in self:
+            raise SettingError(f"{self.name} has no training split, only {' and '.join(self)}.")
+        return self.labelled("train" if "train" in self else "all")
+
     def keep_labels(self, labels: Iterable[str]) -> "Corpus":
         """The same texts with only these entity types."""
         kept = sorted(set(labels))
+        if not kept:
+            raise SettingError(f"Keep at least one label. Choose from: {', '.join(self.labels)}.")
         for label in kept:
             if label not in self.labels:
                 raise SettingError(f"{self.name} has no label {label}. {suggestion(label, self.labels)}")

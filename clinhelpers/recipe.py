@@ -1,6 +1,6 @@
 """Every choice about fine-tuning that can move a score."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -37,3 +37,7 @@ class Recipe(Checked):
     pieces: Literal["all", "first"] = "all"
     precision: Precision = "auto"
     pack_tokens: PositiveInt | None = None
+
+    @classmethod
+    def of(cls, given: "Recipe | dict[str, Any] | None") -> "Recipe":
+        return given if isinstance(given, Recipe) else cls(**given or {})

@@ -1,6 +1,6 @@
-"""Words of a document: its own if it came tokenised, and otherwise the same for every model."""
+"""Words and sentences of running text, the same for every model."""
 
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import regex
@@ -9,9 +9,16 @@ from clinhelpers.document import Document, Offsets
 
 # A run of letters and digits, or any other visible character. Chinese and Japanese go by character.
 _WORD = regex.compile(r"(?V1)[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\S")
+_SENTENCE_END = regex.compile(r"\n|(?<=[.!?])\s+(?=\p{Lu})")
+
+
+def find_sentences(text: str) -> list[tuple[int, int]]:
+    """Each line, cut again where a full stop, question or exclamation mark comes before a capital."""
+    return list(pairwise([0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]))
 
 
 def find_words(document: Document) -> Offsets:
+    """A document that came tokenised keeps its own words."""
     if document.words is not None:
         return document.words
     spans = (match.span() for match in _WORD.finditer(document.text))

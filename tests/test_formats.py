@@ -1,5 +1,6 @@
 """The readers, on files as people really save them and on broken ones."""
 
+import re
 import runpy
 import sys
 
@@ -49,7 +50,8 @@ def read(corpus, split="all"):
         CONLL.rstrip(),
         f"\n\n{CONLL}\n\n",
         f"token\ttag\n{CONLL}",
-        f"# source = invented\n{CONLL}",
+        f"# text = hepatitis B\n{CONLL}",
+        "n\tTag\tWord\tpred\n" + re.sub(r"(.+)\t(.+)", r"1\t\2\t\1\tO", CONLL),
         f"-DOCSTART- -X- -X- O\n\n{CONLL}",
     ],
 )
@@ -173,6 +175,10 @@ def test_the_i2b2_layout_loads_the_same_by_path_and_by_name():
         ("a.tsv", "a\tO\n\n#\tSECRET\nb\tO\n", 3, "not a tag"),
         ("a.tsv", "a\tO\nb\tSECRET\tO\n", 2, "3 columns, where the lines before have 2"),
         ("a.tsv", "a\tO\n\tO\n", 2, "word is empty"),
+        ("a.tsv", "1\tSECRET\tO\n2\tb\tO\n", 1, "numbers or ids"),
+        ("a.tsv", "SECRET\ta\tO\nSECRET\tb\tO\n", 1, "numbers or ids"),
+        ("a.tsv", "a\tB-x\nSECRET\tI\n", 2, "without a type"),
+        ("a.tsv", "a\tO\nSECRET\tB-x|B-y\n", 2, "several tags"),
         ("a.tsv", "\n\n", None, "no tagged words"),
         ("a.tsv", "PK\3\4\0\0\0\0\0\0\0", None, "not a text file"),
         ("a.txt", PUBTATOR + "7\t1\t5\tSECRET\tDisease\n", 5, "not the text at offsets 1-5"),
@@ -232,6 +238,44 @@ def test_an_ambiguous_folder_is_refused(tmp_path, name, cause):
         write(tmp_path, file, CONLL)
     with pytest.raises(FormatError, match=cause):
         ch.load(tmp_path)
+
+
+def test_a_file_per_note_or_an_id_column_gives_the_groups(tmp_path):
+    for name in ("ankle_strain.tsv", "latest.tsv"):
+        write(tmp_path, f"notes/{name}", f"-DOCSTART-\n\n{CONLL}")
+    assert ch.load(tmp_path / "notes")["all"]["group"] == ["ankle_strain.tsv"] * 2 + ["latest.tsv"] * 2
+    for name in ("train.tsv", "test.tsv"):
+        write(tmp_path, f"ids/{name}", "patient_id word tag\n7 a O\n7 b O\n8 c O\n")
+    corpus = ch.load(tmp_path / "ids")
+    assert (corpus["test"]["text"], corpus["test"]["group"]) == (["a b", "c"], ["7", "8"])
+    assert corpus.notes["patients or source documents found in more than one split"] == 2
+
+
+@pytest.mark.parametrize(
+    ("notes", "cause"), [(["old/a"], "one format"), (["x/train/a", "x/test/b"], "folder of its own")]
+)
+def test_notes_whose_splits_are_unclear_are_refused(tmp_path, notes, cause):
+    for note in notes:
+        for suffix in (".txt", ".con"):
+            write(tmp_path, f"corpus/{note}{suffix}", "")
+    if cause == "one format":
+        write(tmp_path, "corpus/train.tsv", CONLL)
+    with pytest.raises(FormatError, match=cause):
+        ch.load(tmp_path / "corpus")
+
+
+def test_jupyters_copies_of_notes_are_not_read(tmp_path):
+    for note in ("a", ".ipynb_checkpoints/a-checkpoint"):
+        write(tmp_path, f"{note}.txt", "gout")
+        write(tmp_path, f"{note}.con", "")
+    assert read(ch.load(tmp_path)) == [("gout", [])]
+
+
+@pytest.mark.parametrize("text", ["SECRET has gout.\nSeen today.", "SECRET " * 100])
+def test_a_note_given_as_a_path_is_not_quoted(text):
+    with pytest.raises(SettingError) as caught:
+        ch.load(text)
+    assert "SECRET" not in str(caught.value)
 
 
 def test_a_label_has_one_spelling_across_splits(tmp_path):

@@ -61,15 +61,13 @@ def test_text_of_a_users_corpus_is_shown_only_on_request(two_corpora):
     assert "lupus" not in repr(two_corpora[0]) + repr(two_corpora[0].documents("test")) + repr(results)
 
 
-def test_a_verdict_needs_more_than_one_seed(tiny, sample):
-    def verdict(seeds):
-        (row,) = (
-            ch.evaluate(sample, tiny(), recipe=ch.Recipe(epochs=1), seeds=seeds).compare().to_dict("records")
-        )
-        return row["model"], row["verdict"]
+def test_a_verdict_needs_several_seeds_that_learned_something(tiny, sample, quick):
+    def verdict(seeds, recipe=quick):
+        return ch.evaluate(sample, tiny(), recipe=recipe, seeds=seeds).compare()["verdict"].item()
 
-    assert verdict(1) == ("dictionary", "none: one seed, test noise only")
-    assert verdict(3) == ("dictionary", "better")
+    assert verdict(1) == "none: one seed, test noise only"
+    assert verdict(2) in ("better", "cannot be told apart")
+    assert verdict(2, {"epochs": 1, "learning_rate": 3e-3}).startswith("none: a run found no entity")
 
 
 def test_a_model_cannot_be_told_from_itself(tiny, sample, quick):

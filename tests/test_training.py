@@ -1,6 +1,9 @@
 """The training loop and the tagger."""
 
+import shutil
+
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
@@ -159,6 +162,21 @@ def test_words_without_pieces_keep_their_place(tiny):
     assert [(e["start"], e["end"], e["text"]) for e in tagger.predict(" 😀 gout\n")] == [(1, 7, "😀 gout")]
 
 
+def test_by_sentence_reads_lines_and_sentences_apart(tiny):
+    tagger, note = untrained(tiny()), "gout\r\n\nS. aureus grew. Seen today"
+    tagger.encoder.model.classifier.bias.data[2] = 100
+    found = tagger.predict(note, by_sentence=True)
+    assert [entity["text"] for entity in found] == ["gout", "S. aureus grew.", "Seen today"]
+    assert all(note[entity["start"] : entity["end"]] == entity["text"] for entity in found)
+
+
+def test_a_tagger_without_its_head_is_refused(tiny, tmp_path):
+    untrained(tiny()).save(tmp_path / "tagger")
+    shutil.copy(f"{tiny()}/model.safetensors", tmp_path / "tagger")
+    with pytest.raises(SettingError, match="not a tagger"):
+        ch.load_model(tmp_path / "tagger")
+
+
 def test_the_ceiling_counts_what_flat_tags_on_words_cannot_reach(tiny, marked):
     documents = [marked("[gout] and pseudo[gout]", "disease")]
     assert entity_f1(documents, untrained(tiny()).reachable(documents)) == 0.5
@@ -179,6 +197,11 @@ def test_a_tagger_used_as_a_checkpoint_gets_a_new_head(tiny, tmp_path):
         (lambda folder: untrained(folder, window=129), "more than the 128 tokens"),
         (lambda folder: untrained(folder).predict(["a", None]), "Item 1 is a NoneType"),
         (lambda folder: untrained(folder).tag(["a b"]), "lists of words"),
+        (lambda folder: untrained(folder).predict(pd.DataFrame({"text": ["a"]})), "not a DataFrame"),
+        (lambda folder: untrained(folder).predict("a\udce9"), "not valid Unicode"),
+        (lambda folder: ch.finetune(folder, "sample-conll", recipe={"epochs": 1}, seed=-1), "seed=-1"),
+        (lambda folder: ch.finetune(untrained(folder), "sample-conll"), "not as a Tagger"),
+        (lambda folder: ch.highlight("a", [[]]), "one text"),
         (ch.load_model, "not a tagger"),
     ],
 )

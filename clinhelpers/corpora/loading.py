@@ -1,5 +1,6 @@
 """From a name or a path to a Corpus."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -33,15 +34,25 @@ def load(
     """
     if isinstance(source, str) and source in REGISTRY:
         corpus = _load_registered(REGISTRY[source], data_dir, download)
-    elif not isinstance(source, str | Path) or not str(source):
+    elif isinstance(source, str | Path) and _exists(source):
+        corpus = _load_files(Path(source).expanduser())
+    elif isinstance(source, str | Path) and len(str(source)) < 256 and re.fullmatch(".+", str(source)):
+        hint = suggestion(source, REGISTRY) if isinstance(source, str) else ""
+        raise Unavailable(f"{source} is no file, folder or registered corpus. {hint}".strip())
+    else:  # It may be the text of a note, so it is not quoted.
         raise SettingError("A corpus is given by its registered name, or by the path of a file or folder.")
-    elif (path := Path(source).expanduser()).exists():
-        corpus = _load_files(path)
-    else:
-        raise Unavailable(
-            f"{source} is no file, folder or registered corpus. {suggestion(str(source), REGISTRY)}"
-        )
     return corpus if labels is None else corpus.keep_labels([labels] if isinstance(labels, str) else labels)
+
+
+def as_corpus(source: Corpus | PathLike) -> Corpus:
+    return source if isinstance(source, Corpus) else load(source)
+
+
+def _exists(source: str | Path) -> bool:
+    try:
+        return bool(source) and Path(source).expanduser().exists()
+    except OSError:  # Too long for a path.
+        return False
 
 
 def _load_registered(record: Record, data_dir: PathLike | None, download: bool) -> Corpus:
@@ -64,10 +75,14 @@ def _load_registered(record: Record, data_dir: PathLike | None, download: bool) 
 
 def _load_files(path: Path) -> Corpus:
     notes: Counter[str] = Counter()
-    splits = {
-        split: [row for part in parts for row in READERS[detect_format(part)](part, notes)]
-        for split, parts in find_splits(path, notes).items()
-    }
+    splits: Splits = {}
+    for split, parts in find_splits(path, notes).items():
+        # Where a split is many files, each is taken for a note, so that no note is divided between splits.
+        splits[split] = [
+            replace(row, group=part.name) if row.group is None and len(parts) > 1 else row
+            for part in parts
+            for row in READERS[detect_format(part)](part, notes)
+        ]
     splits = _tidy(splits, notes)
     return Corpus.from_documents(path.resolve().name, splits, notes=dict(notes))
 
@@ -81,6 +96,10 @@ def _tidy(splits: Splits, notes: Counter[str], label: str | None = None) -> Spli
         notes["label spellings merged"] += len(found) - len(usual)
     if label is not None and len(found) > 1:
         notes[f"types merged into {label}"] += len(found)
+
+    groups = Counter(group for rows in splits.values() for group in {row.group for row in rows} - {None})
+    if shared := sum(count > 1 for count in groups.values()):
+        notes["patients or source documents found in more than one split"] += shared
 
     def tidy(row: Document) -> Document:
         if not row.spans:

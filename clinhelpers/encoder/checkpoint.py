@@ -63,6 +63,8 @@ class Checkpoint:
 
 def find_checkpoint(name: PathLike, download: bool = True) -> Checkpoint:
     """A folder, or a Hub id of the form owner/name. What looks like a path is never sent to the Hub."""
+    if not isinstance(name, str | os.PathLike):
+        raise SettingError(f"A model is given by its Hub id or folder, not as a {type(name).__name__}.")
     given, folder = os.fspath(name), Path(name).expanduser()
     if folder.is_dir():
         if missing := _missing_file(folder):

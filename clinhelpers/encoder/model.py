@@ -24,6 +24,7 @@ class Encoder:
     """A model with a head that answers per token, its tokenizer, and the fastest path that is right.
 
     Attributes:
+        head_is_new: Whether any of the head's weights are random, because the checkpoint has none.
         padded_because: Why the model runs on padded batches; None when it runs packed.
     """
 
@@ -33,7 +34,8 @@ class Encoder:
         self.checkpoint, self.hardware = checkpoint, hardware
         self.tokenizer = Tokenizer(checkpoint)
         with hardware.seeded(seed):
-            self.model = _load_weights(checkpoint, auto_class, options).to(hardware.device).eval()
+            model, self.head_is_new = _load_weights(checkpoint, auto_class, options)
+        self.model = model.to(hardware.device).eval()
         replace_dropout(self.model)
         self._stock_attention = self.model.config._attn_implementation
         self.padded_because = self._check_packing()
@@ -169,7 +171,7 @@ def quiet_transformers() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def _load_weights(checkpoint: Checkpoint, auto_class: Any, options: dict[str, Any]) -> Any:
+def _load_weights(checkpoint: Checkpoint, auto_class: Any, options: dict[str, Any]) -> tuple[Any, bool]:
     try:
         with quiet_transformers():
             model, loading = auto_class.from_pretrained(
@@ -188,4 +190,4 @@ def _load_weights(checkpoint: Checkpoint, auto_class: Any, options: dict[str, An
         raise Unavailable(
             f"{checkpoint.name} lacks {len(body)} of its encoder's weights, such as {min(body)}."
         )
-    return model
+    return model, bool(unfilled)

@@ -47,7 +47,7 @@ class Tokenizer:
         for first in range(0, len(texts), 1024):
             for encoding in self._backend.encode_batch(texts[first : first + 1024], add_special_tokens=False):
                 offsets = np.fromiter(chain.from_iterable(encoding.offsets), np.int32).reshape(-1, 2)
-                joined = np.diff(encoding.word_ids, prepend=-1) == 0
+                joined = np.diff(np.array(encoding.word_ids), prepend=-1) == 0
                 yield Pieces(np.array(encoding.ids, np.int64), offsets, joined)
 
     def add_special_tokens(self, ids: Ids) -> Ids:
@@ -55,13 +55,16 @@ class Tokenizer:
 
 
 def _load(checkpoint: Checkpoint, **options: bool) -> Any:
-    tokenizer: Any = AutoTokenizer.from_pretrained(
-        checkpoint.folder,
-        config=checkpoint.config,
-        trust_remote_code=False,
-        split_special_tokens=True,
-        **options,
-    )
+    try:
+        tokenizer: Any = AutoTokenizer.from_pretrained(
+            checkpoint.folder,
+            config=checkpoint.config,
+            trust_remote_code=False,
+            split_special_tokens=True,
+            **options,
+        )
+    except Exception as error:  # The tokenizers library raises plain Exception.
+        raise Unavailable(f"The tokenizer of {checkpoint.name} cannot be loaded: {error}") from error
     if not tokenizer.is_fast:
         raise Unavailable(f"{checkpoint.name} has no tokenizer that reports character offsets.")
     backend = tokenizer.backend_tokenizer

@@ -8,10 +8,14 @@ from pathlib import Path
 from clinhelpers.document import Document, join_words
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.text import read_lines
-from clinhelpers.tags import parse_tag, tags_to_spans
+from clinhelpers.tags import UNTYPED, parse_tag, tags_to_spans
 
 _MARKER = "-DOCSTART-"
-_HEADER = re.compile(r"(ner[_ -]?)?(tags?|labels?)|ner|gold|pred(icted|ictions?)?", re.IGNORECASE)
+_BARE_INSIDE = f"I-{UNTYPED}"
+_WORD_NAME = re.compile(r"(?i)words?|tokens?|text|form")
+_TAG_NAME = re.compile(r"(?i)((ner|gold|true)[_ -]?)?(tags?|labels?)|ner|gold|true")
+_PREDICTED_NAME = re.compile(r"(?i)pred(icted|ictions?)?([_ -]?(tags?|labels?))?")
+_GROUP_NAME = re.compile(r"(?i)(patient|subject|note|doc(ument)?)[_ -]?id")
 # Words may be no-break spaces and the like, so str.split() will not do.
 _SPACES = re.compile(" +")
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
@@ -22,42 +26,57 @@ class Sentence:
     line: int
     words: list[str]
     tags: list[list[str]]  # One list per column of tags.
-    group: str | None  # Its source document, in a file whose markers set several apart.
+    group: str | None  # Its patient or source document, if the file sets several apart.
+
+
+@dataclass
+class _Columns:
+    """Positions in a line. The width is 0 until the first line settles it."""
+
+    tags: list[int]
+    word: int = 0
+    group: int | None = None
+    width: int = 0
 
 
 def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> list[Sentence]:
-    """Words from the first column and tags from the last `tag_columns`."""
+    """Words from the first column and tags from the last `tag_columns`, unless a header says otherwise."""
+    lines = read_lines(path)
+    tabbed = any("\t" in line.strip() for line in lines)
     sentences: list[Sentence] = []
     sentence: Sentence | None = None
-    tidy = _Tags(notes)
-    document = width = 0
-    for number, line in enumerate(read_lines(path), 1):
+    columns, tidy, document = _Columns(list(range(-tag_columns, 0))), _Tags(notes), 0
+    for number, line in enumerate(lines, 1):
         fields = _split(line)
         if not fields or fields[0] == _MARKER:
             sentence = None
             document += bool(fields)
             continue
-        tags = [tidy[field] for field in fields[1:][-tag_columns:]]
-        if len(tags) < tag_columns or None in tags or len(fields) != (width or len(fields)):
-            if sentence is None and line.startswith("#") and "\t" not in line.rstrip():
-                notes["comment lines skipped"] += 1
-                continue
-            if not sentences and len(fields) > 1 and _HEADER.fullmatch(fields[-1]):
-                notes["header lines skipped"] += 1
-                continue
-            raise FormatError(path, number, _fault(len(fields), width, tag_columns))
-        if not fields[0]:
+        fits = len(fields) > tag_columns and len(fields) == (columns.width or len(fields))
+        tags = [tag for column in columns.tags if (tag := tidy[fields[column]])] if fits else []
+        is_row = len(tags) == tag_columns
+        may_be_comment = sentence is None and line.startswith("#") and "\t" not in line.rstrip()
+        if may_be_comment and (tabbed or not is_row or "=" in fields):  # Otherwise the word is "#".
+            notes["comment lines skipped"] += 1
+            continue
+        if not is_row:
+            if columns.width or not fits or not (named := _read_header(fields, tag_columns)):
+                raise FormatError(path, number, _fault(len(fields), columns.width, tag_columns))
+            columns = named
+            notes["header lines skipped"] += 1
+            continue
+        if not fields[columns.word]:
             raise FormatError(path, number, "the word is empty")
-        width = len(fields)
-        if sentence is None:
-            sentence = Sentence(number, [], [[] for _ in tags], f"{path.name}#{document}")
+        columns.width = len(fields)
+        group = f"{path.name}#{document}" if columns.group is None else fields[columns.group]
+        if sentence is None or sentence.group != group:
+            sentence = Sentence(number, [], [[] for _ in tags], group)
             sentences.append(sentence)
-        sentence.words.append(fields[0])
-        for column, tag in zip(sentence.tags, tags, strict=True):
-            column.append(tag or "O")
-    if not sentences:
-        raise FormatError(path, None, "the file holds no tagged words")
-    if sentences[0].group == sentences[-1].group:
+        sentence.words.append(fields[columns.word])
+        for column_tags, tag in zip(sentence.tags, tags, strict=True):
+            column_tags.append(tag)
+    _check(path, sentences, has_spare_columns=tag_columns == 1 and columns.width > 2)
+    if columns.group is None and sentences[0].group == sentences[-1].group:
         for sentence in sentences:
             sentence.group = None
     return sentences
@@ -71,6 +90,37 @@ def read_conll(path: Path, notes: Counter[str]) -> list[Document]:
         spans = tags_to_spans(sentence.tags[0], words)
         documents.append(Document(f"{path.name}:{sentence.line}", text, spans, sentence.group, words))
     return documents
+
+
+def _read_header(fields: list[str], tag_columns: int) -> _Columns | None:
+    def find(name: re.Pattern[str]) -> list[int]:
+        return [column for column, field in enumerate(fields) if name.fullmatch(field)]
+
+    tags = [*find(_TAG_NAME)[-1:], *find(_PREDICTED_NAME)[-1:]][:tag_columns]
+    if len(tags) < tag_columns:
+        return None
+    return _Columns(tags, min(find(_WORD_NAME), default=0), min(find(_GROUP_NAME), default=None), len(fields))
+
+
+def _check(path: Path, sentences: list[Sentence], has_spare_columns: bool) -> None:
+    """Faults that no single line shows."""
+    if not sentences:
+        raise FormatError(path, None, "the file holds no tagged words")
+    longer = [sentence.words for sentence in sentences if len(sentence.words) > 1]
+    if has_spare_columns and longer and all(len(set(w)) == 1 or "".join(w).isdecimal() for w in longer):
+        cause = (
+            "the first column holds numbers or ids, not words; remove it, or add a header with word and tag"
+        )
+        raise FormatError(path, sentences[0].line, cause)
+    for sentence in sentences:
+        for tags in sentence.tags:
+            for position, tag in enumerate(tags):
+                if "|" in tag:
+                    raise FormatError(path, sentence.line + position, "the word has several tags; keep one")
+                if position and tag == _BARE_INSIDE and tags[position - 1][2:] not in ("", UNTYPED):
+                    raise FormatError(
+                        path, sentence.line + position, "a tag without a type follows one with a type"
+                    )
 
 
 def _split(line: str) -> list[str]:

@@ -19,9 +19,12 @@ READERS: dict[str, Callable[[Path, Counter[str]], list[Document]]] = {
 }
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
 _SPLIT_NAMES = {
-    "train": re.compile(r"train(ing)?(set)?(?![a-z])"),
-    "validation": re.compile(r"(dev(el(op(ment)?)?)?|(?<![a-z])val(id(ation)?)?|testa)(set)?(?![a-z])"),
-    "test": re.compile(r"(?<!la)test(ing|b)?(set)?(?![a-z])"),
+    split: re.compile(rf"(?<![a-z])({names})(?![a-z])|({names})set")
+    for split, names in {
+        "train": "train|training",
+        "validation": "dev|devel|develop|development|val|valid|validation|testa",
+        "test": "test|testing|testb",
+    }.items()
 }
 
 
@@ -38,8 +41,8 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
         return {"all": [source]}
     entries = sorted(path for path in source.iterdir() if not path.name.startswith("."))
     if concepts := find_files(source, ".con"):
-        parts = [entry for entry in entries if any(entry in path.parents for path in concepts)]
-        if any(path.parent == source for path in concepts) or not any(map(_named_splits, parts)):
+        parts = _note_folders(source, entries, concepts)
+        if not parts:
             return {"all": [source]}
     else:
         parts = list(filter(_is_corpus_file, entries))
@@ -70,8 +73,25 @@ def _is_corpus_file(path: Path) -> bool:
     if not path.is_file() or re.match("(?i)readme|licen[sc]e", path.name):
         return False
     ending = path.name.rpartition(".")[2]
-    return path.suffix.lower() in _SUFFIXES or bool(_named_splits(Path(ending)))  # As in eng.train.
+    return path.suffix.lower() in _SUFFIXES or bool(_named_splits(ending))  # As in eng.train.
 
 
-def _named_splits(path: Path) -> list[str]:
-    return [split for split, pattern in _SPLIT_NAMES.items() if pattern.search(path.name.lower())]
+def _note_folders(source: Path, entries: list[Path], concepts: list[Path]) -> list[Path]:
+    """The folders that hold one split's .con files each; none if the notes are not split."""
+    names = {path.stem for path in concepts}
+    for path in filter(_is_corpus_file, entries):
+        if path.stem not in names and (path.suffix.lower() != ".txt" or _named_splits(path)):
+            raise FormatError(path, None, "it lies in a folder with .con files; keep one format in a folder")
+    parts = [entry for entry in entries if any(entry in path.parents for path in concepts)]
+    if any(map(_named_splits, parts)) and all(path.parent != source for path in concepts):
+        return parts
+    if len({split for path in concepts for split in _named_splits(str(path.relative_to(source)))}) > 1:
+        raise FormatError(
+            source, None, "put each split's notes into a folder of its own here: train, dev, test"
+        )
+    return []
+
+
+def _named_splits(path: Path | str) -> list[str]:
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", path if isinstance(path, str) else path.name).lower()
+    return [split for split, pattern in _SPLIT_NAMES.items() if pattern.search(name)]

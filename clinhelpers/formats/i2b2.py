@@ -20,7 +20,9 @@ Position = tuple[int, int]  # Line and word.
 
 def find_files(folder: Path, suffix: str) -> list[Path]:
     found = (path for path in folder.rglob("*") if path.suffix.lower() == suffix)
-    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
+    # Hidden folders hold copies, such as Jupyter's checkpoints.
+    visible = (path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    return sorted(filter(Path.is_file, visible))
 
 
 def read_i2b2(source: Path, notes: Counter[str]) -> list[Document]:

@@ -8,7 +8,7 @@ import chardet
 from clinhelpers.errors import FormatError
 
 MAX_FILE_BYTES = 1024**3
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 _NOT_TEXT = "not a text file in UTF-8, UTF-16, Windows-1252 or GB18030"
 
 
@@ -28,4 +28,5 @@ def read_lines(path: Path) -> list[str]:
         text = content.decode(encoding)
     except UnicodeDecodeError:
         raise FormatError(path, None, _NOT_TEXT) from None
-    return [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
+    # Files that were joined keep a byte-order mark each.
+    return [line.removeprefix("\ufeff").removesuffix("\n") for line in io.StringIO(text, newline=None)]

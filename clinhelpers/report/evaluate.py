@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from clinhelpers.corpora.loading import load
+from clinhelpers.corpora.loading import as_corpus
 from clinhelpers.corpus import Corpus
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.paths import PathLike
@@ -19,7 +19,7 @@ def evaluate(
     corpus: Corpus | PathLike | Sequence[Corpus | PathLike],
     models: PathLike | Sequence[PathLike],
     *,
-    recipe: Recipe | None = None,
+    recipe: Recipe | dict[str, Any] | None = None,
     seeds: int | Sequence[int] = 3,
     train_documents: int | Literal["all"] = "all",
     validation_documents: int | Literal["all"] = "all",
@@ -42,14 +42,14 @@ def evaluate(
         runs_dir: The run store. The default is $CLINHELPERS_RUNS, or else runs/.
     """
     plan = Plan(
-        recipe=recipe or Recipe(),
+        recipe=Recipe.of(recipe),
         seeds=seed_list(seeds),
         train_documents=train_documents,
         validation_documents=validation_documents,
         refit=refit,
     )
     sources = [corpus] if isinstance(corpus, Corpus | str | os.PathLike) else corpus
-    corpora = [source if isinstance(source, Corpus) else load(source) for source in sources]
+    corpora = [as_corpus(source) for source in sources]
     found = map(find_checkpoint, [models] if isinstance(models, str | os.PathLike) else models)
     checkpoints = {checkpoint.name: checkpoint for checkpoint in found}
     study = Study(

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from clinhelpers.document import Span
+from clinhelpers.errors import SettingError
 from clinhelpers.report.table import PLAIN_HTML
 
 GOLD, PREDICTED = "#ffe08a", "#b9dcff"
@@ -35,6 +36,9 @@ def hidden(corpus: str) -> Html:
 
 def highlight(text: str, entities: Iterable[dict[str, Any]]) -> Html:
     """Shows a text with what `predict` found in it."""
+    entities = list(entities)
+    if not all(isinstance(entity, dict) for entity in entities):
+        raise SettingError("highlight() takes one text and its own entities, as in model.predict([text])[0].")
     spans = [Span(entity["start"], entity["end"], entity["label"]) for entity in entities]
     return Html(mark(text, spans, PREDICTED), f"A text with {len(spans)} marked entities.")
 

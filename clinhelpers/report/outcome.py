@@ -39,6 +39,11 @@ class Outcome:
         return Scores(score(totals, metric), self.facts["groups"], self.seeded)
 
     @property
+    def found_nothing(self) -> bool:
+        """Whether a seed predicted no entity at all, which says more about the recipe than the model."""
+        return self.seeded and not self.totals[0, :, :, COUNTS.index("predicted")].sum(1).all()
+
+    @property
     def training(self) -> str:
         return f"{self.record['train_documents']:,} ({self.entry.trained_on})"
 

@@ -1,12 +1,13 @@
 """Everything that can be said about a study, computed from its stored runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from clinhelpers.document import Document
 from clinhelpers.errors import SettingError, Unavailable, suggestion
 from clinhelpers.paths import PathLike
 from clinhelpers.report import tables
@@ -101,21 +102,25 @@ class Results:
         return score_figure(self.scores[self.scores["metric"] == "f1"], " ".join([self._data, *parts]))
 
     def errors(self, show_text: bool = False) -> pd.DataFrame:
-        """A row per mistake and seed. Its text is added for open corpora, or for all with `show_text`."""
+        """A row per mistake and seed. A private corpus's ids and text are added only with `show_text`."""
         rows = []
         for outcome in self._shown:
-            texts = self._texts(outcome, show_text)
+            documents = self._documents(outcome, show_text)
             for row in (row for row in outcome.mistakes() if row["kind"] != "correct"):
                 for side in ("gold", "predicted"):
                     span = row.pop(side)
                     start, end, label = span[:3] if span else (None, None, None)
                     row |= {f"{side}_start": start, f"{side}_end": end, f"{side}_label": label}
-                    row[f"{side}_text"] = texts[row["document"]][start:end] if span and texts else None
-                rows.append(row)
+                    row[f"{side}_text"] = (
+                        documents[row["document"]].text[start:end] if span and documents else None
+                    )
+                rows.append(row | {"id": documents[row["document"]].id if documents else None})
         spans = [
             f"{side}_{part}" for side in ("gold", "predicted") for part in ("start", "end", "label", "text")
         ]
-        frame = pd.DataFrame(rows, columns=["corpus", "model", "seed", "document", "kind", "seen", *spans])
+        frame = pd.DataFrame(
+            rows, columns=["corpus", "model", "seed", "document", "id", "kind", "seen", *spans]
+        )
         return frame.astype({name: "Int64" for name in frame if str(name).endswith(("seed", "start", "end"))})
 
     def error_counts(self) -> Table:
@@ -131,8 +136,8 @@ class Results:
         if not matching:
             return message("There is no run of that model on that corpus.")
         outcome = matching[0]
-        texts = self._texts(outcome, show_text)
-        if not texts:
+        documents = self._documents(outcome, show_text)
+        if not documents:
             is_live = bool(self.manifest.documents)
             return hidden(outcome.entry.corpus) if is_live else message("Stored runs hold no text to show.")
         seed = outcome.record["settings"].get("seed")
@@ -144,7 +149,9 @@ class Results:
             for row in own[:: max(len(own) // max(per_kind, 1), 1)][:per_kind]:
                 heading = f"{kind} ({'seen' if row['seen'] else 'unseen'} in training)"
                 parts.append(
-                    gold_and_predicted(heading, texts[row["document"]], row["gold"], row["predicted"])
+                    gold_and_predicted(
+                        heading, documents[row["document"]].text, row["gold"], row["predicted"]
+                    )
                 )
         return Html("".join(parts), title)
 
@@ -174,8 +181,8 @@ class Results:
         warning = " The sample data is invented (model-written), so its scores say nothing about real text."
         return f"{self.split.capitalize()} split.{warning if invented else ''}"
 
-    def _texts(self, outcome: Outcome, show_text: bool) -> list[str]:
+    def _documents(self, outcome: Outcome, show_text: bool) -> Sequence[Document]:
         splits = self.manifest.documents.get(outcome.entry.runs[0])
         if splits is None or (outcome.entry.private and not show_text):
             return []
-        return [document.text for document in splits.scored[self.split]]
+        return splits.scored[self.split]

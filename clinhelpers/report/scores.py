@@ -19,6 +19,7 @@ COLUMNS = [
     *("published", "best_seed", "trained_on", "note"),
 ]
 TEST_NOISE_ONLY = "test noise only"
+FOUND_NOTHING = "a run found no entity; train longer or at a higher learning rate"
 
 
 def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
@@ -31,6 +32,7 @@ def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
         published = published_score(entry.corpus, entry.model, metric) if comparable else None
         notes = [
             entry.invented and "invented data",
+            outcome.found_nothing and FOUND_NOTHING,
             scores.test_noise_only and TEST_NOISE_ONLY,
             outcome.split == "validation" and outcome.seeded and "the epoch was chosen on this split",
             published and f"published is {published[1]}",
@@ -88,7 +90,9 @@ def differences(outcomes: Sequence[Outcome], metric: str) -> pd.DataFrame:
         pairs = list(combinations(ranked, 2))
         gains = [difference(first.scores(metric), second.scores(metric)) for first, second in pairs]
         for (first, second), gain, p in zip(pairs, gains, holm([gain.p for gain in gains]), strict=True):
-            if np.isnan(p):
+            if first.found_nothing or second.found_nothing:
+                verdict = f"none: {FOUND_NOTHING}"
+            elif np.isnan(p):
                 verdict = (
                     f"none: one seed, {TEST_NOISE_ONLY}" if np.isfinite(gain.low) else "none: one test group"
                 )

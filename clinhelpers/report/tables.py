@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from clinhelpers.report.outcome import Outcome
-from clinhelpers.report.scores import TEST_NOISE_ONLY, averages
+from clinhelpers.report.scores import FOUND_NOTHING, TEST_NOISE_ONLY, averages
 from clinhelpers.report.table import Table, interval, percent
 from clinhelpers.scoring.intervals import Scores, estimate
 from clinhelpers.scoring.mistakes import KINDS
@@ -51,8 +51,10 @@ def score_table(
     published_notes = {
         note.rpartition("published is ")[2] for note in scores["note"][scores["published"].notna()]
     }
+    several_seeds = any(len(outcome.runs) > 1 for outcome in outcomes)
     notes = [
-        "Scores are means over seeds. The best seed is picked on this split, so it flatters.",
+        *["Scores are means over seeds. The best seed is picked on this split, so it flatters."]
+        * several_seeds,
         *(f"Published F1 is {note}." for note in sorted(published_notes)),
     ]
     caption = f"Entity-level precision, recall and F1 (%), by conlleval's rule. {data}"
@@ -62,6 +64,7 @@ def score_table(
 def _row(outcome: Outcome, scores: Callable[[str], Scores], remark: str = "") -> dict[str, Any]:
     f1 = scores("f1")
     found = estimate(f1)
+    remarks = [remark, FOUND_NOTHING * outcome.found_nothing, TEST_NOISE_ONLY * f1.test_noise_only]
     return {
         "Corpus": outcome.entry.corpus,
         "Model": outcome.entry.model,
@@ -72,7 +75,7 @@ def _row(outcome: Outcome, scores: Callable[[str], Scores], remark: str = "") ->
         "Best seed": percent(f1.values[0].max()) if len(outcome.runs) > 1 else "",
         "Seeds": _seeds(outcome),
         "Training documents": outcome.training,
-        "Note": "; ".join(filter(None, [remark, TEST_NOISE_ONLY if f1.test_noise_only else ""])),
+        "Note": "; ".join(filter(None, remarks)),
     }
 
 

@@ -69,7 +69,7 @@ class Estimate:
 def estimate(scores: Scores) -> Estimate:
     """The mean over seeds, with its 95% interval."""
     found = _combine(scores.values.mean(1), scores.groups, [scores])
-    return Estimate(found.value, max(found.low, 0.0), min(found.high, 1.0), math.nan)
+    return Estimate(found.value, max(found.low, 0.0), found.high, math.nan)
 
 
 def difference(first: Scores, second: Scores) -> Estimate:
@@ -94,4 +94,4 @@ def _combine(means: NDArray[np.float64], groups: int, sides: Sequence[Scores]) -
         p = 2 * float(stdtr(freedom, -abs(value) / math.sqrt(variance)))
     if any(side.test_noise_only for side in sides):
         p = math.nan
-    return Estimate(value, value - half, value + half, p)
+    return Estimate(value, max(value - half, -1.0), min(value + half, 1.0), p)

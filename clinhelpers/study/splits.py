@@ -45,9 +45,7 @@ class Splits:
 
 def make_splits(corpus: Corpus) -> Splits:
     """The corpus's own splits. Missing ones are held out by group: an unsplit corpus goes 70/10/20."""
-    if "train" not in corpus and "all" not in corpus:
-        raise SettingError(f"{corpus.name} has no training split.")
-    train = corpus.labelled("train" if "train" in corpus else "all")
+    train = corpus.training_documents()
     validation, test = (corpus.labelled(name) if name in corpus else [] for name in ("validation", "test"))
     protocol = OFFICIAL if test else "held-out test"
     if not test:

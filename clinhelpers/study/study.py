@@ -53,7 +53,11 @@ class Study:
                 checkpoint.window(self.plans[model].recipe.window)
         self.splits = {name: make_splits(corpus) for name, corpus in self.loaded.items()}
         self._documents: dict[str, Splits] = {}
-        for name in self.splits:
+        for name, splits in self.splits.items():
+            if self.score_test and not any(document.spans for document in splits.test):
+                raise SettingError(
+                    f"The test documents of {name} hold no entity, so there is nothing to score."
+                )
             for model in self._models(name):
                 require_entities(self._capped(name, self.plans[model]).train, name)
 

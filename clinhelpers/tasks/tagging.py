@@ -1,6 +1,7 @@
 """Flat named entities: one IOB2 tag per word, from a linear head on its first piece."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,12 +23,13 @@ from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Recipe
 from clinhelpers.tags import find_chunks, parse_tag, spans_to_tags, tag_names, tags_to_spans
 from clinhelpers.tasks.alignment import align
-from clinhelpers.words import find_words
+from clinhelpers.words import find_sentences, find_words
 
 # Part of every run's key. Raise it when a change here or in the engine moves predictions.
 METHOD_VERSION = 1
 _IGNORED = -100
 _TEXTS_AT_ONCE = 4096
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -69,21 +71,29 @@ class Tagger:
                 nn.init.zeros_(head.bias)
         return cls(encoder, recipe)
 
-    def predict(self, texts: str | Iterable[str]) -> list[Any]:
+    def predict(self, texts: str | Iterable[str], by_sentence: bool = False) -> list[Any]:
         """For each text, its entities as dicts of start, end, label, text and score.
 
         One string gives one such list. The score is the lowest probability among the entity's tags.
+        `by_sentence` reads each line and sentence apart, which suits a model that was trained on those.
         """
         if isinstance(texts, str):
-            return self.predict([texts])[0]
-        documents = [Document("", _checked_text(text, position)) for position, text in enumerate(texts)]
-        return [
-            [
-                {"start": a, "end": b, "label": label, "text": document.text[a:b], "score": score}
-                for (a, b, label, _), score, _ in prediction
-            ]
-            for document, prediction in zip(documents, self.annotate(documents), strict=True)
+            return self.predict([texts], by_sentence)[0]
+        if not isinstance(texts, Iterable) or isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:
+            raise SettingError(f"predict() takes a list or column of texts, not a {type(texts).__name__}.")
+        checked = [_checked_text(text, position) for position, text in enumerate(texts)]
+        parts = [
+            (row, start, Document("", text[start:end]))
+            for row, text in enumerate(checked)
+            for start, end in (find_sentences(text) if by_sentence else [(0, len(text))])
         ]
+        entities: list[list[dict[str, Any]]] = [[] for _ in checked]
+        for (row, shift, part), found in zip(parts, self.annotate([part for *_, part in parts]), strict=True):
+            entities[row] += [
+                {"start": shift + a, "end": shift + b, "label": label, "text": part.text[a:b], "score": score}
+                for (a, b, label, _), score, _ in found
+            ]
+        return entities
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """For sentences that are already lists of words, exactly one IOB2 tag per word."""
@@ -212,13 +222,15 @@ class Tagger:
 def load_model(folder: PathLike, device: str = "auto") -> Tagger:
     """Opens a saved tagger, or any token classifier whose labels are IOB tags."""
     checkpoint = find_checkpoint(folder)
-    if not all(map(parse_tag, checkpoint.config.id2label.values())):
+    encoder = Encoder(checkpoint, AutoModelForTokenClassification, Hardware.choose(device))
+    if encoder.head_is_new or not all(map(parse_tag, checkpoint.config.id2label.values())):
         raise SettingError(f"{checkpoint.name} is not a tagger. Fine-tune it first, with ch.finetune.")
-    recipe = Recipe(**getattr(checkpoint.config, "clinhelpers", {}))
-    return Tagger(Encoder(checkpoint, AutoModelForTokenClassification, Hardware.choose(device)), recipe)
+    return Tagger(encoder, Recipe(**getattr(checkpoint.config, "clinhelpers", {})))
 
 
 def _checked_text(text: object, position: int) -> str:
     if not isinstance(text, str):
         raise SettingError(f"Item {position} is a {type(text).__name__}, not text.")
+    if _SURROGATE.search(text):
+        raise SettingError(f"Item {position} is not valid Unicode: it was probably decoded wrongly.")
     return text

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from numbers import Integral
+from typing import Any
 
+from clinhelpers.corpora.loading import as_corpus
 from clinhelpers.corpus import Corpus
 from clinhelpers.document import Document
 from clinhelpers.encoder.checkpoint import find_checkpoint
@@ -15,16 +18,23 @@ from clinhelpers.training.loop import Epoch, fit
 
 
 def finetune(
-    model: PathLike, corpus: Corpus, *, recipe: Recipe | None = None, seed: int = 0, device: str = "auto"
+    model: PathLike,
+    corpus: Corpus | PathLike,
+    *,
+    recipe: Recipe | dict[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "auto",
 ) -> Tagger:
     """Trains by exactly the recipe on "train" (or "all").
 
     The validation split is read only if the recipe has a patience, and the best epoch is then kept.
     """
-    recipe = recipe or Recipe()
+    corpus, recipe = as_corpus(corpus), Recipe.of(recipe)
+    if not isinstance(seed, Integral) or seed < 0:
+        raise SettingError(f"seed={seed!r}: give a whole number, 0 or more.")
     if recipe.patience and "validation" not in corpus:
         raise SettingError(f"patience needs a validation split, and {corpus.name} has none.")
-    train = corpus.labelled("train" if "train" in corpus else "all")
+    train = corpus.training_documents()
     validation = corpus.labelled("validation") if recipe.patience else []
     require_entities(train, corpus.name)
     tagger = Tagger.untrained(find_checkpoint(model), corpus.labels, recipe, seed, device)
