@@ -1,7 +1,7 @@
 """The stored runs of one model on one corpus, as numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -57,16 +57,21 @@ class Outcome:
                 sides[row["document"]][0 if row["gold"] else 1][span] = row["seen"]
             seed = run.record["settings"].get("seed")
             for document, (gold, predicted) in sides.items():
-                seen = gold | predicted
                 for kind, wanted, found in classify(gold, predicted):
-                    span = wanted or found  # type: ignore[assignment]
                     yield {
                         "corpus": self.entry.corpus,
                         "model": self.entry.model,
                         "seed": seed,
                         "document": document,
                         "kind": kind,
-                        "seen": seen[span],
+                        "seen": gold[wanted] if wanted else found and predicted[found],
                         "gold": wanted,
                         "predicted": found,
                     }
+
+
+def by_model(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        groups[outcome.entry.model].append(outcome)
+    return list(groups.values())

@@ -11,13 +11,13 @@ from clinhelpers.document import Document
 from clinhelpers.errors import SettingError, Unavailable, suggestion
 from clinhelpers.paths import PathLike
 from clinhelpers.report import tables
-from clinhelpers.report.highlight import Html, gold_and_predicted, hidden, message
-from clinhelpers.report.outcome import Outcome
+from clinhelpers.report.highlight import Html, hidden, message
+from clinhelpers.report.mistakes import mistake_examples, mistake_frame
+from clinhelpers.report.outcome import Outcome, by_model
 from clinhelpers.report.output import prepare_folder
-from clinhelpers.report.scores import differences, score_rows, tidy, unavailable_row
+from clinhelpers.report.scores import TEST_NOISE_ONLY, differences, score_rows, tidy, unavailable_row
 from clinhelpers.report.table import Table, write_csv
 from clinhelpers.scoring.entities import METRICS
-from clinhelpers.scoring.mistakes import KINDS
 from clinhelpers.study.manifest import Manifest
 
 if TYPE_CHECKING:
@@ -86,42 +86,12 @@ class Results:
     def plot(self) -> "Figure":
         from clinhelpers.report.figures import score_figure  # seaborn takes a second to import.
 
-        sizes: dict[str, list[int]] = {}
-        seeds = {}
-        for outcome in self._shown:
-            sizes.setdefault(outcome.entry.model, []).append(outcome.record["train_documents"])
-            count = len(outcome.runs)
-            seeds[outcome.entry.model] = (
-                f", {count} seeds" if count > 1 else ", one seed (test noise only)" * outcome.seeded
-            )
-        parts = [
-            f"{Path(model).name}: {' to '.join(f'{size:,}' for size in sorted({min(own), max(own)}))} "
-            f"training documents{seeds[model]}."
-            for model, own in sizes.items()
-        ]
-        return score_figure(self.scores[self.scores["metric"] == "f1"], " ".join([self._data, *parts]))
+        caption = " ".join([self._data, *map(_describe_training, by_model(self._shown))])
+        return score_figure(self.scores[self.scores["metric"] == "f1"], caption)
 
     def errors(self, show_text: bool = False) -> pd.DataFrame:
         """A row per mistake and seed. A private corpus's ids and text are added only with `show_text`."""
-        rows = []
-        for outcome in self._shown:
-            documents = self._documents(outcome, show_text)
-            for row in (row for row in outcome.mistakes() if row["kind"] != "correct"):
-                for side in ("gold", "predicted"):
-                    span = row.pop(side)
-                    start, end, label = span[:3] if span else (None, None, None)
-                    row |= {f"{side}_start": start, f"{side}_end": end, f"{side}_label": label}
-                    row[f"{side}_text"] = (
-                        documents[row["document"]].text[start:end] if span and documents else None
-                    )
-                rows.append(row | {"id": documents[row["document"]].id if documents else None})
-        spans = [
-            f"{side}_{part}" for side in ("gold", "predicted") for part in ("start", "end", "label", "text")
-        ]
-        frame = pd.DataFrame(
-            rows, columns=["corpus", "model", "seed", "document", "id", "kind", "seen", *spans]
-        )
-        return frame.astype({name: "Int64" for name in frame if str(name).endswith(("seed", "start", "end"))})
+        return mistake_frame((outcome, self._documents(outcome, show_text)) for outcome in self._shown)
 
     def error_counts(self) -> Table:
         return tables.error_table(self._shown, self._data)
@@ -140,20 +110,7 @@ class Results:
         if not documents:
             is_live = bool(self.manifest.documents)
             return hidden(outcome.entry.corpus) if is_live else message("Stored runs hold no text to show.")
-        seed = outcome.record["settings"].get("seed")
-        mistakes = [row for row in outcome.mistakes() if row["seed"] == seed]
-        title = f"Mistakes of {outcome.entry.model} on {outcome.entry.corpus}, {self.split} split."
-        parts = [message(title).markup]
-        for kind in KINDS[1:]:
-            own = [row for row in mistakes if row["kind"] == kind]
-            for row in own[:: max(len(own) // max(per_kind, 1), 1)][:per_kind]:
-                heading = f"{kind} ({'seen' if row['seen'] else 'unseen'} in training)"
-                parts.append(
-                    gold_and_predicted(
-                        heading, documents[row["document"]].text, row["gold"], row["predicted"]
-                    )
-                )
-        return Html("".join(parts), title)
+        return mistake_examples(outcome, documents, per_kind)
 
     def model(self, device: str = "auto") -> "Tagger":
         """The run whose weights the study kept: the first model, corpus and seed."""
@@ -186,3 +143,11 @@ class Results:
         if splits is None or (outcome.entry.private and not show_text):
             return []
         return splits.scored[self.split]
+
+
+def _describe_training(outcomes: Sequence[Outcome]) -> str:
+    sizes = [outcome.record["train_documents"] for outcome in outcomes]
+    extremes = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+    first = outcomes[0]
+    seeds = f", {len(first.runs)} seeds" if len(first.runs) > 1 else f", one seed ({TEST_NOISE_ONLY})"
+    return f"{Path(first.entry.model).name}: {extremes} training documents{seeds if first.seeded else ''}."

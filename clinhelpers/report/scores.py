@@ -1,8 +1,7 @@
 """Tidy frames of scores and differences. All values are fractions."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,10 @@ from clinhelpers.study.manifest import OFFICIAL, Entry
 COLUMNS = [
     *("corpus", "protocol", "split", "model", "metric", "value", "low", "high", "seeds", "train_documents"),
     *("published", "best_seed", "trained_on", "note"),
+]
+_DIFFERENCE_COLUMNS = [
+    *("corpus", "model", "against", "gain", "low", "high", "p", "verdict"),
+    *("train_documents", "against_train_documents", "seeds", "against_seeds"),
 ]
 TEST_NOISE_ONLY = "test noise only"
 FOUND_NOTHING = "a run found no entity; train longer or at a higher learning rate"
@@ -39,13 +42,14 @@ def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
         ]
         rows.append(
             {
-                **{
-                    "corpus": entry.corpus,
-                    "protocol": entry.protocol,
-                    "split": outcome.split,
-                    "model": entry.model,
-                },
-                **{"metric": metric, "value": found.value, "low": found.low, "high": found.high},
+                "corpus": entry.corpus,
+                "protocol": entry.protocol,
+                "split": outcome.split,
+                "model": entry.model,
+                "metric": metric,
+                "value": found.value,
+                "low": found.low,
+                "high": found.high,
                 "seeds": len(outcome.runs),
                 "train_documents": outcome.record["train_documents"],
                 "published": published[0] if published else np.nan,
@@ -81,43 +85,29 @@ def averages(outcomes: Sequence[Outcome], metric: str) -> dict[str, Scores]:
 
 def differences(outcomes: Sequence[Outcome], metric: str) -> pd.DataFrame:
     """Every pair of models on every corpus, the better one first."""
-    by_corpus = defaultdict(list)
-    for outcome in outcomes:
-        by_corpus[outcome.entry.corpus].append(outcome)
     rows = []
-    for corpus, rivals in by_corpus.items():
+    for corpus, rivals in groupby(outcomes, lambda outcome: outcome.entry.corpus):
         ranked = sorted(rivals, key=lambda outcome: -outcome.scores(metric).values[0].mean())
         pairs = list(combinations(ranked, 2))
         gains = [difference(first.scores(metric), second.scores(metric)) for first, second in pairs]
-        for (first, second), gain, p in zip(pairs, gains, holm([gain.p for gain in gains]), strict=True):
-            if first.found_nothing or second.found_nothing:
-                verdict = f"none: {FOUND_NOTHING}"
-            elif np.isnan(p):
-                verdict = (
-                    f"none: one seed, {TEST_NOISE_ONLY}" if np.isfinite(gain.low) else "none: one test group"
-                )
-            else:
-                verdict = "better" if p < 1 - LEVEL else "cannot be told apart"
-            sizes = (outcome.record["train_documents"] for outcome in (first, second))
-            seeds = (len(outcome.runs) for outcome in (first, second))
+        for pair, gain, p in zip(pairs, gains, holm([gain.p for gain in gains]), strict=True):
+            models = (outcome.entry.model for outcome in pair)
+            sizes = (outcome.record["train_documents"] for outcome in pair)
+            seeds = (len(outcome.runs) for outcome in pair)
             rows.append(
-                (
-                    corpus,
-                    first.entry.model,
-                    second.entry.model,
-                    gain.value,
-                    gain.low,
-                    gain.high,
-                    p,
-                    verdict,
-                    *sizes,
-                    *seeds,
-                )
+                (corpus, *models, gain.value, gain.low, gain.high, p, _verdict(pair, p), *sizes, *seeds)
             )
-    columns = ["corpus", "model", "against", "gain", "low", "high", "p", "verdict"]
-    return pd.DataFrame(
-        rows, columns=[*columns, "train_documents", "against_train_documents", "seeds", "against_seeds"]
-    )
+    return pd.DataFrame(rows, columns=_DIFFERENCE_COLUMNS)
+
+
+def _verdict(pair: Sequence[Outcome], p: float) -> str:
+    if any(outcome.found_nothing for outcome in pair):
+        return f"none: {FOUND_NOTHING}"
+    if pair[0].facts["groups"] < 2:
+        return "none: one test group"
+    if np.isnan(p):
+        return f"none: one seed, {TEST_NOISE_ONLY}"
+    return "better" if p < 1 - LEVEL else "cannot be told apart"
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:

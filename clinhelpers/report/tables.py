@@ -1,12 +1,12 @@
 """The tables of a study as they are shown, in percent."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from clinhelpers.report.outcome import Outcome
+from clinhelpers.report.outcome import Outcome, by_model
 from clinhelpers.report.scores import FOUND_NOTHING, TEST_NOISE_ONLY, averages
 from clinhelpers.report.table import Table, interval, percent
 from clinhelpers.scoring.intervals import Scores, estimate
@@ -84,12 +84,9 @@ def _seeds(outcome: Outcome) -> str:
 
 
 def _average_rows(outcomes: Sequence[Outcome], corpora: int) -> list[dict[str, Any]]:
-    by_model = defaultdict(list)
-    for outcome in outcomes:
-        by_model[outcome.entry.model].append(outcome)
     rows = []
     for kind in ("plain mean", "micro average"):
-        for own in (own for own in by_model.values() if len(own) > 1):
+        for own in (own for own in by_model(outcomes) if len(own) > 1):
             scores = {metric: averages(own, metric)[kind] for metric in ("precision", "recall", "f1")}
             row = _row(own[0], scores.__getitem__, f"over {len(own)} of {corpora} corpora")
             rows.append(row | {"Corpus": kind, "Training documents": "", "Best seed": ""})
