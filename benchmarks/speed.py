@@ -24,7 +24,7 @@ SMALL, BASE = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-c
 # Work, model, corpus, sentences, repeats. Trainer sorts larger blocks of a larger corpus, and so pads less.
 CASES = [
     ("fine-tune", SMALL, "ncbi-disease", 960, 3),
-    ("fine-tune", SMALL, "bc5cdr-chem", 4560, 1),
+    ("fine-tune", SMALL, "bc5cdr-chem", 2400, 1),
     ("fine-tune", BASE, "ncbi-disease", 128, 1),
     ("predict", SMALL, "ncbi-disease", 1000, 3),
     ("predict", BASE, "bc5cdr-chem", 320, 1),
