@@ -27,6 +27,7 @@ CASES = [
     ("fine-tune", SMALL, "bc5cdr-chem", 2400, 1),
     ("fine-tune", BASE, "ncbi-disease", 128, 1),
     ("predict", SMALL, "ncbi-disease", 1000, 3),
+    ("predict", BASE, "ncbi-disease", 320, 1),
     ("predict", BASE, "bc5cdr-chem", 320, 1),
 ]
 
