@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from clinhelpers.report.highlight import highlight as highlight
     from clinhelpers.report.results import Results as Results
     from clinhelpers.study.probes import Probes as Probes
+    from clinhelpers.study.proposals import Search as Search
     from clinhelpers.study.settings import Settings as Settings
     from clinhelpers.study.study import Study as Study
     from clinhelpers.tasks.embedding import embed as embed
@@ -29,6 +30,7 @@ _HOMES = {
     "Probes": "study.probes",
     "Recipe": "recipe",
     "Results": "report.results",
+    "Search": "study.proposals",
     "Settings": "study.settings",
     "Study": "study.study",
     "embed": "tasks.embedding",

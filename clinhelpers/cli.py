@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -104,11 +104,26 @@ def fetch(names: list[str], data_dir: DataDir = None) -> None:
 
 
 @data.command()
-def check(name_or_path: str, data_dir: DataDir = None, as_json: AsJson = False) -> None:
-    """Read a corpus and count what is in it. Prints none of its text."""
+def check(
+    name_or_path: str,
+    data_dir: DataDir = None,
+    empty: Annotated[
+        Literal["negative", "unlabelled"] | None, typer.Option(help="What an empty cell of labels means.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read a corpus, and count what is in it and its duplicates. Prints none of its text."""
+    from clinhelpers.corpora.duplicates import count_duplicates
     from clinhelpers.corpora.loading import load
 
-    summary = load(name_or_path, data_dir=data_dir, download=False).summary()
+    corpus = load(name_or_path, empty=empty, data_dir=data_dir, download=False)
+    summary, notes = corpus.summary(), dict(corpus.notes)
+    for split, found in count_duplicates({name: corpus.documents(name) for name in corpus}).items():
+        summary["splits"][split]["duplicates"] = found
+        for kind, what in (("exact", "an exact copy"), ("near", "only a near-duplicate")):
+            notes |= {
+                f"documents of {split} with {what} in {other}": n for other, n in found[kind].items() if n
+            }
     if as_json:
         print(json.dumps(summary, indent=2))
         return
@@ -116,7 +131,7 @@ def check(name_or_path: str, data_dir: DataDir = None, as_json: AsJson = False) 
     for split, own in summary["splits"].items():
         labels = ", ".join(f"{label} {count}" for label, count in own["labels"].items())
         rows.append((split, own["documents"], own["groups"] or "none", own["spans"], labels))
-    _print_table(rows, summary["notes"])
+    _print_table(rows, notes)
 
 
 def main() -> None:

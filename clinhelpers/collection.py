@@ -1,4 +1,4 @@
-"""The documents that a retrieval corpus searches."""
+"""The documents that a retrieval corpus searches, or the terms of a vocabulary."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,6 +32,11 @@ class Collection:
         return (
             self.table["text"][first : first + _BLOCK].to_pylist() for first in range(0, len(self), _BLOCK)
         )
+
+    def terms(self, answered: Sequence[Document]) -> list[str]:
+        """A vocabulary's own, then the others that these documents have as answers."""
+        others = (term for row in answered for term in row.terms or ())
+        return list(dict.fromkeys([*self.table["text"].to_pylist(), *others]))
 
     def rows_of(self, queries: Sequence[Document]) -> NDArray[np.int64]:
         """-1 for a query that is not in the collection."""

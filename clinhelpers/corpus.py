@@ -12,12 +12,13 @@ import pyarrow as pa
 from datasets import Dataset
 
 from clinhelpers.collection import Collection
-from clinhelpers.document import Document, Span
+from clinhelpers.document import Document, Span, Triple
 from clinhelpers.errors import SettingError, suggestion
-from clinhelpers.problem import MAIN_METRICS, Problem, Task
+from clinhelpers.problem import MAIN_METRICS, SEVENTY_PERCENT, HeldOut, Problem, Task
 
 Access = Literal["open", "manual", "restricted"]
 OFFICIAL = "official split"
+DEVELOPMENT = "official development set"
 
 _OFFSETS = pa.list_(pa.list_(pa.int32(), 2))
 _SPAN = pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "fragments": _OFFSETS})
@@ -31,6 +32,9 @@ SCHEMA = pa.schema(
         "labels": pa.list_(pa.string()),
         "text_pair": pa.large_string(),
         "judgements": _OFFSETS,
+        "triples": pa.list_(pa.struct(dict.fromkeys(Triple._fields, pa.string()))),
+        "terms": pa.list_(pa.string()),
+        "meta": pa.string(),
     }
 )
 
@@ -44,6 +48,7 @@ class Corpus:
         protocol: The name of its splits; empty for the makers' or the user's own.
         variant: How this differs from the corpus as its makers define it; empty if it does not.
         drawn_from: The collection that its texts come from, which a model may have been pre-trained on.
+        hidden_test: Whether its makers keep the test answers, so that its validation split is scored.
         notes: What the readers skipped, merged or repaired, with counts.
     """
 
@@ -56,6 +61,8 @@ class Corpus:
     protocol: str = ""
     variant: str = ""
     drawn_from: str = ""
+    held_out: HeldOut = SEVENTY_PERCENT
+    hidden_test: bool = False
     notes: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -75,8 +82,11 @@ class Corpus:
         labels = tuple(sorted({label for row in rows for label in row.answers or ()}))
         counts = {len(row.labels) for row in rows if row.labels is not None}
         task: Task = "classification" if counts else "tagging"
+        schemas = tuple(sorted({triple.schema for row in rows for triple in row.triples or ()}))
         if collection is not None:
-            task = "retrieval"
+            task = "retrieval" if all(row.terms is None for row in rows) else "linking"
+        elif schemas:
+            task = "triples"
         elif rows and all(row.answers is None for row in rows):
             task = "text"
         problem = Problem(
@@ -87,6 +97,7 @@ class Corpus:
             negative,
             any(row.text_pair is not None for row in rows),
             collection,
+            schemas=schemas,
         )
         return cls(
             name, {split: _to_dataset(documents) for split, documents in splits.items()}, problem, **facts
@@ -123,7 +134,8 @@ class Corpus:
             spans = None if row["spans"] is None else [_to_span(span) for span in row["spans"]]
             offsets = None if count is None else pairs[used : used + count]
             used += count or 0
-            documents.append(Document(**{**row, "spans": spans, "words": offsets}))
+            triples = row["triples"] and [Triple(**triple) for triple in row["triples"]]
+            documents.append(Document(**{**row, "spans": spans, "words": offsets, "triples": triples}))
         return documents
 
     def labelled(self, split: str) -> list[Document]:
@@ -135,10 +147,10 @@ class Corpus:
             raise SettingError(f"{self.name} has no training split, only {' and '.join(self)}.")
         return self.labelled("train" if "train" in self else "all")
 
-    def keep_labels(self, labels: Iterable[str]) -> "Corpus":
+    def keep_labels(self, labels: Iterable[str], described: str = "") -> "Corpus":
         """The same texts with only these entity types or, of a multi-label corpus, these labels."""
         kept = sorted(set(labels))
-        if self.task in ("retrieval", "text"):
+        if self.task not in ("tagging", "classification"):
             raise SettingError(f"{self.name} has no labels to choose from.")
         if self.task == "classification" and not self.problem.multi_label:
             raise SettingError(
@@ -149,21 +161,25 @@ class Corpus:
         for label in kept:
             if label not in self.labels:
                 raise SettingError(f"{self.name} has no label {label}. {suggestion(label, self.labels)}")
-        splits = {
-            split: _to_dataset(
-                [
-                    replace(
-                        row,
-                        spans=row.spans and [span for span in row.spans if span.label in kept],
-                        labels=row.labels and [label for label in row.labels if label in kept],
-                    )
-                    for row in self.documents(split)
-                ]
-            )
-            for split in self.splits
-        }
-        problem = replace(self.problem, labels=tuple(kept))
-        return replace(self, splits=splits, problem=problem).varied(f"{' and '.join(kept)} only")
+        how = described or f"{' and '.join(kept)} only"
+        return self.relabelled({label: label for label in kept}).varied(how)
+
+    def relabelled(self, names: Mapping[str, str]) -> "Corpus":
+        """With a new name for each label. Those that get none are dropped, and their documents stay."""
+
+        def rename(row: Document) -> Document:
+            spans = [
+                span._replace(label=names[span.label]) for span in row.spans or () if span.label in names
+            ]
+            labels = sorted({names[label] for label in row.labels or () if label in names})
+            return replace(row, spans=row.spans and spans, labels=row.labels and labels)
+
+        splits = {split: _to_dataset(list(map(rename, self.documents(split)))) for split in self.splits}
+        problem = replace(self.problem, labels=tuple(sorted(set(names.values()))))
+        return replace(self, splits=splits, problem=problem)
+
+    def with_word_scores(self) -> "Corpus":
+        return replace(self, problem=replace(self.problem, word_scores=self.task == "tagging"))
 
     def varied(self, how: str) -> "Corpus":
         return replace(self, variant=", ".join(filter(None, [self.variant, how])))
@@ -199,6 +215,10 @@ def fingerprint(documents: Iterable[Document]) -> str:
             digest.update(json.dumps([sorted(row.labels), row.text_pair]).encode())
         if row.judgements is not None:
             digest.update(json.dumps(sorted(row.judgements)).encode())
+        if (strings := row.triples or row.terms) is not None:
+            digest.update(json.dumps(sorted(strings)).encode())
+        if row.labels is None and row.text_pair is not None:
+            digest.update(row.text_pair.encode())
     return digest.hexdigest()
 
 
@@ -223,5 +243,6 @@ def _to_dataset(documents: Sequence[Document]) -> Dataset:
         "labels": [None if row.labels is None else list(row.labels) for row in documents],
         "text_pair": [row.text_pair for row in documents],
         "judgements": [row.judgements for row in documents],
+        **{name: [getattr(row, name) for row in documents] for name in ("triples", "terms", "meta")},
     }
     return Dataset(pa.table(columns, schema=SCHEMA), fingerprint=fingerprint(documents))

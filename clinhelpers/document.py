@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Offsets = NDArray[np.int32]  # One (start, end) row per item; the end is exclusive.
-RELEVANT = "relevant"
+RELEVANT, TERM = "relevant", "term"
 
 
 class Span(NamedTuple):
@@ -31,6 +31,33 @@ class Found(NamedTuple):
 Prediction = list[Found]  # All that was found in one document.
 
 
+class Triple(NamedTuple):
+    """A relation between two strings of a text. The types are no part of what is scored."""
+
+    subject: str
+    predicate: str
+    object: str
+    subject_type: str = ""
+    object_type: str = ""
+
+    @property
+    def schema(self) -> tuple[str, str, str]:
+        return self.subject_type, self.predicate, self.object_type
+
+
+class Extracted(NamedTuple):
+    triple: Triple
+    score: float
+
+
+class Linked(NamedTuple):
+    """A term that was retrieved for a text, and whether it is part of the answer."""
+
+    term: str
+    score: float
+    kept: bool = True
+
+
 class Decision(NamedTuple):
     """The labels that a classifier chose for one document, and its score for every label."""
 
@@ -47,9 +74,10 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Document:
-    """One row of a corpus. Its `spans` or `labels` are None when unlabelled, and empty when none apply.
+    """One row of a corpus. Its answers are None when it is unlabelled, and empty when none apply.
 
     A query has `judgements`: pairs of a row of the collection and its grade, which is 0 if not relevant.
+    `meta` names a part of the corpus that is also scored apart.
     """
 
     id: str
@@ -60,10 +88,17 @@ class Document:
     labels: Sequence[str] | None = None
     text_pair: str | None = None
     judgements: Sequence[Sequence[int]] | None = None
+    triples: Sequence[Triple] | None = None
+    terms: Sequence[str] | None = None
+    meta: str | None = None
 
     @property
     def answers(self) -> list[str] | None:
-        """The label of each span, the document's own labels, or one for each that is relevant to it."""
+        """The document's own labels, or one for each of its spans, triples, terms or relevant documents."""
+        if self.triples is not None:
+            return [triple.predicate for triple in self.triples]
+        if self.terms is not None:
+            return [TERM] * len(self.terms)
         if self.judgements is not None:
             return [RELEVANT for _, grade in self.judgements if grade > 0]
         if self.spans is not None:
@@ -86,6 +121,17 @@ def label_matrix(answers: Sequence[Sequence[str] | None], labels: Sequence[str])
         for label in own or ():
             matrix[row, columns[label]] = True
     return matrix
+
+
+def overlapping(spans: Sequence[Span]) -> set[Span]:
+    """Those that share a character with another."""
+    found, furthest = set[Span](), None
+    for span in sorted(set(spans)):
+        if furthest and span.start < furthest.end:
+            found |= {span, furthest}
+        if not furthest or span.end > furthest.end:
+            furthest = span
+    return found
 
 
 def join_words(words: Sequence[str]) -> tuple[str, Offsets]:

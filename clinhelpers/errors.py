@@ -18,6 +18,17 @@ class SettingError(ClinhelpersError, ValueError):
     """An argument or parameter that cannot be used."""
 
 
+class RowError(SettingError):
+    """A row of a DataFrame that cannot be used."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(row, cause)
+        self.row, self.cause = row, cause
+
+    def __str__(self) -> str:
+        return f"Row {self.row} (counted from 0): {self.cause}."
+
+
 class FormatError(ClinhelpersError, ValueError):
     """A file that cannot be read as it stands."""
 

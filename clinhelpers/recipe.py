@@ -19,11 +19,14 @@ class Recipe(Checked):
         patience: Stop after this many epochs without a better validation score.
         window: Tokens per window, special tokens included. None is the model's whole context.
         truncate: Read only the first window. What lies beyond it still counts in the score.
+        head: How entities are found: by "flat" tags, or by scoring "spans", which may nest. "auto" scores
+            spans if over 5% of the training spans overlap another.
         pieces: Train on "all" pieces of a word or on its "first". The first gives the tag either way.
         precision: "auto" is bf16 or fp16 on GPUs that gain from it, and fp32 elsewhere.
         pack_tokens: Tokens per forward pass. A larger batch is split and its gradient accumulated, so
             this bounds memory and leaves the update alone. None suits the device.
         attention: "auto" is flash attention on GPUs that have it, and "sdpa" never is.
+        candidates: For linking, how many retrieved terms the encoder reranks.
         frozen: Classify by a linear probe on the encoder's vectors, in place of fine-tuning.
         pooling: A text's vector, for a probe and for retrieval: the "mean" of its tokens', or the "first".
     """
@@ -38,10 +41,12 @@ class Recipe(Checked):
     patience: PositiveInt | None = None
     window: int | None = Field(default=None, ge=8)
     truncate: bool = False
+    head: Literal["auto", "flat", "spans"] = "auto"
     pieces: Literal["all", "first"] = "all"
     precision: Precision = "auto"
     pack_tokens: PositiveInt | None = None
     attention: Literal["auto", "sdpa"] = "auto"
+    candidates: PositiveInt = 20
     frozen: bool = False
     pooling: Pooling = "mean"
 

@@ -7,12 +7,12 @@ import regex
 
 from clinhelpers.document import Document, Offsets
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 # A run of letters and digits, or any other visible character. Chinese and Japanese go by character.
 WORD = regex.compile(rf"(?V1){_LETTER}+|\S")
 # What a search indexes: those of the words that have two characters, or are Chinese or Japanese.
-TERM = regex.compile(rf"(?V1){_LETTER}{{2,}}|{_UNSPACED}")
+TERM = regex.compile(rf"(?V1){_LETTER}{{2,}}|{UNSPACED}")
 _SENTENCE_END = regex.compile(r"\n|(?<=[.!?])\s+(?=\p{Lu})")
 
 

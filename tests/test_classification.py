@@ -6,7 +6,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import clinhelpers as ch
@@ -63,7 +63,7 @@ def test_answers_loss_and_gradients_equal_plain_transformers(tiny, family, kind,
     expected.loss.backward()
     with ours.encoder.training():
         count, (part,) = ours.parts(ours.encode(corpus.documents("all")))
-        loss = ours.loss(ours.encoder.run(part), torch.from_numpy(part.targets)) / count
+        loss = ours.loss(ours.encoder.run(part), part) / count
         loss.backward()
         torch.testing.assert_close(loss, expected.loss)
         for mine, theirs in zip(ours.encoder.model.parameters(), stock.parameters(), strict=True):
@@ -88,7 +88,7 @@ def test_mean_pooling_equals_plain_transformers(tiny, tmp_path):
 def gradient(model, corpus):
     with model.encoder.training(), model.encoder.hardware.seeded(0):
         for part in model.parts(model.encode(corpus.documents("all")))[1]:
-            model.loss(model.encoder.run(part), torch.from_numpy(part.targets)).backward()
+            model.loss(model.encoder.run(part), part).backward()
         return torch.cat([p.grad.flatten() for p in model.encoder.model.parameters() if p.grad is not None])
 
 
@@ -168,6 +168,10 @@ def test_scores_equal_scikit_learn(data, multi_label):
         "positive_f1": f1_score(wanted, given, labels=[0, 1, 2], average="micro", zero_division=0),
         "accuracy": accuracy_score(wanted, given),
     }
+    for name, oracle in (("precision", precision_score), ("recall", recall_score)):
+        for average in ("macro", "micro"):
+            options = {"labels": occurring, "average": average, "zero_division": 0}
+            expected[f"{average}_{name}"] = oracle(wanted, given, **options)
     for metric in classes.metrics(problem):
         assert classes.score(problem, totals, metric) == pytest.approx(expected[metric]), metric
 

@@ -121,3 +121,14 @@ def test_reading_and_scoring_never_import_torch():
     )
     code = f"import sys, {modules}; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_check_counts_duplicates_within_and_across_splits(command, tmp_path):
+    long = " ".join(f"w{n}" for n in range(40))
+    (tmp_path / "train.csv").write_text(f"text,label\na b c,x\nA  b c,y\n{long},x\n")
+    (tmp_path / "test.csv").write_text(f"text,label\na b c,x\n{long} end,y\nother,x\n")
+    found = json.loads(command("data", "check", tmp_path, "--json")[1])["splits"]
+    assert found["train"]["duplicates"]["exact"] == {"train": 2, "test": 2}
+    assert found["test"]["duplicates"] == {"exact": {"train": 1, "test": 0}, "near": {"train": 1, "test": 0}}
+    said = command("data", "check", tmp_path)[1]
+    assert "documents of test with only a near-duplicate in train: 1" in said

@@ -3,10 +3,12 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
+from huggingface_hub.errors import GatedRepoError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForTokenClassification
 
@@ -203,3 +205,12 @@ def test_missing_encoder_weights_are_never_filled_at_random(tiny, tmp_path):
     )
     with pytest.raises(Unavailable, match="lacks 16 of its encoder's weights"):
         open_encoder(folder)
+
+
+def test_a_gated_checkpoint_says_how_to_gain_access(monkeypatch):
+    def refuse(*_, **__):
+        raise GatedRepoError("gated", response=Mock(status_code=401, headers={}))
+
+    monkeypatch.setattr("huggingface_hub.model_info", refuse)
+    with pytest.raises(Unavailable, match=r"is gated: log in at .*accept its terms.*hf auth login"):
+        find_checkpoint("GerMedBERT/medbert-512")

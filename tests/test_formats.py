@@ -300,7 +300,7 @@ def test_the_sample_is_what_its_generator_writes(tmp_path, monkeypatch):
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.*") if path.is_file()]
     kept = [path.relative_to(SAMPLE) for path in SAMPLE.glob("sample-*/**/*.*") if path.is_file()]
     assert sorted(written) == sorted(kept)
-    assert all((tmp_path / path).read_text() == (SAMPLE / path).read_text() for path in written)
+    assert all((tmp_path / path).read_bytes() == (SAMPLE / path).read_bytes() for path in written)
 
 
 @pytest.mark.parametrize("name", ["sample-conll", "sample-pubtator", "sample-i2b2"])
@@ -313,7 +313,6 @@ def test_the_samples_test_part_has_seen_and_unseen_entities(name):
     assert len(test & train) >= 8
 
 
-def test_a_csv_file_is_read_if_it_is_conll_and_otherwise_sent_to_pandas(tmp_path):
+def test_a_csv_file_is_conll_columns_or_a_table(tmp_path):
     assert read(ch.load(write(tmp_path, "tags.csv", CONLL))) == CONLL_READ
-    with pytest.raises(FormatError, match="with pandas"):
-        ch.load(write(tmp_path, "notes.csv", "text,label\nShe has gout,yes\n"))
+    assert ch.load(write(tmp_path, "notes.csv", "text,label\nShe has gout,yes\n")).labels == ("yes",)

@@ -202,7 +202,7 @@ def test_the_training_gradient_is_the_stock_one(tiny, texts, family, pack_tokens
         (stock(shown, labels=labels).loss.nan_to_num() * len(example.mask.positions) / count).backward()
     with model.encoder.training():
         for part in parts:
-            (model.loss(model.encoder.run(part), torch.from_numpy(part.targets)) / count).backward()
+            (model.loss(model.encoder.run(part), part) / count).backward()
         for ours, theirs in zip(model.encoder.model.parameters(), stock.parameters(), strict=True):
             if theirs.grad is not None:
                 torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-5, rtol=1e-3)

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import NearestNeighbors
@@ -20,22 +18,10 @@ from clinhelpers.errors import SettingError
 from clinhelpers.probes.maps import map_texts
 from clinhelpers.probes.synthetic import synthetic_texts
 from clinhelpers.probes.text_latency import TextTiming, time_texts
-from clinhelpers.scoring.curves import area
 from clinhelpers.tasks.embedding import Embedder
 from clinhelpers.tasks.linear_probe import LinearProbe
 
 ORACLES = {"auroc": roc_auc_score, "auprc": average_precision_score}
-
-
-@given(st.lists(st.tuples(st.booleans(), st.integers(0, 4), st.integers(0, 3)), min_size=1, max_size=20))
-def test_areas_equal_scikit_learns_with_ties_and_weights(rows):
-    gold, scores, weights = map(np.array, zip(*rows, strict=True))
-    for metric, oracle in ORACLES.items():
-        (found,) = area(metric, gold, scores / 4, weights[None])
-        if len(set(gold.repeat(weights))) < 2:
-            assert np.isnan(found)
-        else:
-            assert found == pytest.approx(oracle(gold.repeat(weights), scores.repeat(weights)))
 
 
 def test_admission_is_scored_by_areas_on_unseen_patients(tiny):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import clinhelpers as ch
-from clinhelpers.report import lesson, papers
+from clinhelpers.report import papers, worked
 from clinhelpers.report.table import Table
 
 HOSTILE = ["=1+1", "<script>x</script>", r"$\frac{a$ & 5%_|", "@SUM(A1)", "[a](http://b)"]
@@ -111,7 +111,7 @@ def test_the_plain_mean_reverses_the_papers_margin():
 
 
 def test_the_worked_metric():
-    (row,) = lesson.worked_metric("B I O B", {"short": "O I O B"}).frame.to_dict("records")
+    (row,) = worked.worked_metric("B I O B", {"short": "O I O B"}).frame.to_dict("records")
     assert list(row.values())[2:] == ["2 x 1 / (2 + 2)", "50.00", "50.00", "66.67", "80.00"]
 
 
@@ -143,7 +143,7 @@ def test_highlighting_escapes_text_and_labels():
 
 
 def test_the_worked_averages():
-    (row,) = lesson.worked_classes("no no no a", {"quiet": "no no no no"}, "no").frame.to_dict("records")
+    (row,) = worked.worked_classes("no no no a", {"quiet": "no no no no"}, "no").frame.to_dict("records")
     assert list(row.values())[2:] == ["75.00", "64.29", "42.86", "0.00"]
 
 

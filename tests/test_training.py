@@ -211,3 +211,12 @@ def test_a_tagger_used_as_a_checkpoint_gets_a_new_head(tiny, tmp_path):
 def test_misuse_gets_a_clear_error(tiny, call, message):
     with pytest.raises(SettingError, match=message):
         call(tiny())
+
+
+def test_updating_only_the_used_embeddings_changes_nothing(tiny, sample, monkeypatch):
+    recipe = {"epochs": 2, "learning_rate": 1e-3, "batch_size": 16, "weight_decay": 5.0, "adam_epsilon": 1e-4}
+    ours = ch.finetune(tiny(), sample, recipe=recipe).encoder
+    assert ours.lookup_table is not None
+    monkeypatch.setattr(type(ours), "lookup_table", None)
+    whole = ch.finetune(tiny(), sample, recipe=recipe).encoder
+    torch.testing.assert_close(ours.model.state_dict(), whole.model.state_dict(), atol=1e-5, rtol=1e-4)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from clinhelpers.corpora.medbert_de import TWINS
+
 
 class Pretraining(NamedTuple):
     phase: str = ""
@@ -29,6 +31,7 @@ KNOWN = {
     "yikuan8/Clinical-BigBird": Pretraining(sources=("MIMIC-III",)),
     "yikuan8/Clinical-Longformer": Pretraining(sources=("MIMIC-III",)),
     "Simonlee711/Clinical_ModernBERT": Pretraining(sources=("PubMed", "MIMIC-IV")),
+    **dict.fromkeys(TWINS, Pretraining(sources=("GGPONC",))),  # Its version 1.0.
     # These two read Semantic Scholar's papers, which include PubMed's.
     "allenai/biomed_roberta_base": Pretraining(sources=("PubMed",)),
     "sentence-transformers/all-MiniLM-L6-v2": Pretraining(sources=("PubMed",)),

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from clinhelpers.formats.archive import packed_or_not
 from clinhelpers.paths import SAMPLE, PathLike, data_folder
-from clinhelpers.problem import Task
+from clinhelpers.problem import SEVENTY_PERCENT, HeldOut, Task
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Record:
     reads_in_part: Whether the splits that are there load although others are missing.
     conversion: The function in conversions.py that turns the split "all" into the corpus.
     protocol: The name of its own splits. Empty for the makers' official ones.
+    part: Which task it is, of those that its format holds.
     stored_in: Its folder, if it shares the files of another record.
     label: The one label of all its entities, for files whose tags are bare or finer than the task's.
     downloads: Files by name. Only a corpus with an open licence has any.
@@ -51,6 +52,9 @@ class Record:
     reads_in_part: bool = False
     conversion: str = ""
     protocol: str = ""
+    part: str = ""
+    held_out: HeldOut = SEVENTY_PERCENT
+    hidden_test: bool = False
     stored_in: str = ""
     drawn_from: str = ""
     label: str | None = None
@@ -97,13 +101,19 @@ class Record:
     def facts(self) -> dict[str, Any]:
         """What the Corpus takes over."""
         names = ("access", "invented", "metric", "multi_label", "negative", "protocol", "drawn_from")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "held_out", "hidden_test")}
 
     @property
     def instructions(self) -> str:
         if self.downloads:
             return f"Run: clinhelpers data fetch {self.name}"
-        files = "yours" if self.format == "any" else ", ".join(self.file_names)
+        files = (
+            f"the folder {self.part}"
+            if self.part
+            else "yours"
+            if self.format == "any"
+            else ", ".join(self.file_names)
+        )
         return f"{self.source} Put {files} into {self.stored_in or self.name}/ in the data folder."
 
 

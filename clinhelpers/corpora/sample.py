@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from clinhelpers.corpora import bioclinical_modernbert, clinical_modernbert, i2b2, mimic_ed
+from clinhelpers.corpora import bioclinical_modernbert, cblue, clinical_modernbert, i2b2, medbert_de, mimic_ed
 from clinhelpers.corpora.record import Record
 
 _FACTS: dict[str, Any] = {
@@ -17,10 +17,11 @@ _FACTS: dict[str, Any] = {
 _invented: Callable[..., Record] = partial(Record, **_FACTS)
 
 
-def _like(real: str, name: str, title: str) -> Record:
-    papers = (bioclinical_modernbert, clinical_modernbert, i2b2, mimic_ed)
+def _like(real: str, name: str, title: str, **facts: Any) -> Record:
+    papers = (bioclinical_modernbert, clinical_modernbert, i2b2, mimic_ed, medbert_de, cblue)
     (record,) = (record for paper in papers for record in paper.RECORDS if record.name == real)
-    return replace(record, name=name, title=title, downloads={}, source="", drawn_from="", **_FACTS)
+    facts |= {"protocol": ""} if record.format == "any" else {}
+    return replace(record, name=name, title=title, downloads={}, source="", drawn_from="", **_FACTS, **facts)
 
 
 RECORDS = (
@@ -65,4 +66,21 @@ RECORDS = (
     _like("pmc-patients", "sample-patients", "Invented patients, and which are alike"),
     _like("icd-9-cm", "sample-icd", "Invented diagnoses in four chapters"),
     _invented("sample-notes", "Invented notes", format="notes", task="text", splits={"all": "notes.csv"}),
+    _like("chest-ct", "sample-chest-ct", "Invented German CT reports, with findings in one cell"),
+    _like("chest-xray", "sample-chest-xray", "Invented German X-ray reports, with a column per finding"),
+    _like("icd-10-discharge", "sample-icd-10", "Invented German discharge notes with ICD-10 codes"),
+    _like("ops-surgery", "sample-ops", "Invented German surgery reports with OPS codes"),
+    _like("germeval-2018", "sample-germeval", "Invented German grumbling", test_size=()),
+    _like("wrist-ner", "sample-wrist", "Invented German wrist reports, with spans in a cell"),
+    _like("ggponc", "sample-ggponc", "Invented German guideline sentences"),
+    _like("grascco-phi", "sample-letters", "Invented German letters with identifiers"),
+    *(
+        _like(
+            own.name,
+            f"sample-{own.name}",
+            f"Invented Chinese texts as in {own.part}",
+            stored_in="sample-cblue",
+        )
+        for own in cblue.RECORDS
+    ),
 )

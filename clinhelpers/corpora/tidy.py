@@ -3,8 +3,29 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from clinhelpers.corpus import Corpus
 from clinhelpers.document import Document
+
+
+def assemble(
+    name: str,
+    splits: Mapping[str, list[Document]],
+    notes: Counter[str],
+    label: str | None = None,
+    **facts: Any,
+) -> Corpus:
+    splits = tidy(splits, notes, label)
+    if shared := shared_groups(splits):
+        notes["patients or source documents found in more than one split"] += shared
+    corpus = Corpus.from_documents(name, splits, notes=dict(notes), **facts)
+    # A registered corpus's overlap belongs to its protocol. A user may not know of theirs.
+    return (
+        corpus.varied(f"{shared:,} groups in more than one split")
+        if shared and not corpus.registered
+        else corpus
+    )
 
 
 def tidy(

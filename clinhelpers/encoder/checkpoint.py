@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
-from transformers import AutoConfig
+from huggingface_hub.errors import GatedRepoError
+from transformers import AutoConfig, BertConfig
 
 from clinhelpers.errors import SettingError, Unavailable, is_quotable
 from clinhelpers.paths import PathLike
@@ -45,10 +46,21 @@ class Checkpoint:
     @cached_property
     def config(self) -> Any:
         try:
-            return AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
             raise Unavailable(f"{self.name} cannot be loaded by stock transformers: {cause}") from None
+        # Chinese "RoBERTa" checkpoints are BERTs that were trained like RoBERTa, whatever their file says.
+        is_bert = not any(name.startswith("Roberta") for name in config.architectures or ())
+        if config.model_type == "roberta" and self.has_word_pieces_only and is_bert:
+            return BertConfig(
+                **{**json.loads((self.folder / "config.json").read_bytes()), "model_type": "bert"}
+            )
+        return config
+
+    @property
+    def has_word_pieces_only(self) -> bool:
+        return [name for name in _VOCABULARIES if any(self.folder.glob(name))] == ["vocab.txt"]
 
     @property
     def first_position(self) -> int:
@@ -123,10 +135,14 @@ def _download(name: str) -> Path:
     except Exception as error:  # The Hub's client raises its HTTP library's errors as well as its own.
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else type(error).__name__
-        raise Unavailable(
-            f"{name} could not be downloaded ({cause}). Check the id, and any terms to accept, at "
-            f"https://huggingface.co/{name}, or give the folder of a copy."
-        ) from None
+        page = f"https://huggingface.co/{name}"
+        access = f"log in at {page}, accept its terms, and run `hf auth login` or set HF_TOKEN"
+        if isinstance(error, GatedRepoError):
+            problem = f"is gated: {access}"
+        else:
+            advice = f"If it is gated, {access}" if status in (401, 403) else f"Check the id at {page}"
+            problem = f"could not be downloaded ({cause}). {advice}"
+        raise Unavailable(f"{name} {problem}. Or give the folder of a copy.") from None
     if missing := _missing_file(snapshot):
         raise Unavailable(f"{name} is not a checkpoint in transformers' format: it has no {missing}.")
     return snapshot

@@ -127,6 +127,15 @@ class Encoder:
             self._memory.recompute(False)
             self.model.eval().zero_grad()
 
+    @property
+    def lookup_table(self) -> Tensor | None:
+        """The embeddings, if a training pass touches only the rows of its own pieces."""
+        embedding, packed = self.model.get_input_embeddings(), self.padded_because is None
+        is_sparse = type(embedding) is torch.nn.Embedding and self.hardware.device.type == "cpu"
+        return (
+            embedding.weight if is_sparse and packed and self.model.get_output_embeddings() is None else None
+        )
+
     def clear_gradients(self) -> None:
         embedding = self.model.get_input_embeddings()
         kept = embedding.weight.grad if getattr(embedding, "sparse", False) else None

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, BertTokenizer
 
 from clinhelpers.document import Offsets
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.errors import Unavailable
+from clinhelpers.words import UNSPACED
 
 Ids = NDArray[np.int64]
 
@@ -67,6 +69,12 @@ class Tokenizer:
             and getattr(checkpoint.config, "type_vocab_size", 0) > 1
         )
 
+    def isolate_characters(self) -> None:
+        """From now on no piece spans two Chinese or Japanese characters, so an entity can end at either."""
+        alone = tokenizers.pre_tokenizers.Split(tokenizers.Regex(UNSPACED), "isolated")
+        steps = [step for step in (self._backend.pre_tokenizer, alone) if step is not None]
+        self._backend.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(steps)
+
     def split(self, texts: Sequence[str]) -> Iterator[Pieces]:
         for first in range(0, len(texts), 1024):
             for encoding in self._backend.encode_batch(texts[first : first + 1024], add_special_tokens=False):
@@ -82,14 +90,16 @@ class Tokenizer:
 
 
 def _load(checkpoint: Checkpoint, **options: bool) -> Any:
+    # Chinese ALBERTs and RoBERTas come with BERT's vocabulary file, which their own classes cannot read.
+    is_mixed = checkpoint.has_word_pieces_only and checkpoint.config.model_type in (
+        "albert",
+        "bert",
+        "roberta",
+    )
+    load: Any = partial(AutoTokenizer.from_pretrained, config=checkpoint.config)
+    load = BertTokenizer.from_pretrained if is_mixed else load
     try:
-        tokenizer: Any = AutoTokenizer.from_pretrained(
-            checkpoint.folder,
-            config=checkpoint.config,
-            trust_remote_code=False,
-            split_special_tokens=True,
-            **options,
-        )
+        tokenizer = load(checkpoint.folder, trust_remote_code=False, split_special_tokens=True, **options)
     except Exception as error:  # The tokenizers library raises plain Exception.
         raise Unavailable(f"The tokenizer of {checkpoint.name} cannot be loaded: {error}") from error
     if not tokenizer.is_fast:

@@ -1,5 +1,6 @@
 """Loading a checkpoint's weights into a stock transformers model."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,6 +29,8 @@ def load_weights(
     checkpoint: Checkpoint, auto_class: Any, dtype: torch.dtype = torch.float32, **options: Any
 ) -> tuple[Any, bool]:
     """The model, and whether any weights of its head are random because the checkpoint has none."""
+    config = copy.deepcopy(checkpoint.config)
+    config.update(options)
     try:
         with quiet_transformers():
             model, loading = auto_class.from_pretrained(
@@ -36,7 +39,7 @@ def load_weights(
                 trust_remote_code=False,
                 ignore_mismatched_sizes=True,
                 output_loading_info=True,
-                **options,
+                config=config,
             )
     except Exception as error:  # Each weight format has error classes of its own.
         raise Unavailable(f"{checkpoint.name} cannot be loaded: {str(error).splitlines()[0]}") from error

@@ -4,7 +4,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -53,6 +53,13 @@ def files_in(source: Path, *suffixes: str) -> list[File]:
         raise FormatError(source, None, "the archive is damaged or cut short; get it again") from None
     except RuntimeError:
         raise FormatError(source, None, "the archive is encrypted or unusually packed; unpack it") from None
+
+
+def files_through_zips(source: Path, *suffixes: str, unless_named: Sequence[str] = ()) -> list[File]:
+    """Like `files_in`, and also those in a folder's zips, except zips with one of these words in the name."""
+    zips = find_files(source, ".zip") if source.is_dir() else []
+    wanted = [path for path in zips if not any(word in path.name.lower() for word in unless_named)]
+    return [file for path in (source, *wanted) for file in files_in(path, *suffixes)]
 
 
 def _read_archive(archive: Path, suffixes: tuple[str, ...]) -> dict[Path, bytes]:

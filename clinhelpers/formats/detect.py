@@ -7,9 +7,10 @@ from pathlib import Path
 
 from clinhelpers.document import Document
 from clinhelpers.errors import FormatError
-from clinhelpers.formats import blue, rct
+from clinhelpers.formats import blue, germeval, rct
 from clinhelpers.formats.archive import File, files_in, is_archive
 from clinhelpers.formats.brat import read_brat
+from clinhelpers.formats.cas import holds_cas, is_cas, read_cas
 from clinhelpers.formats.chemprot import read_chemprot
 from clinhelpers.formats.conll import read_conll
 from clinhelpers.formats.deid import read_deid, read_deid_expert
@@ -21,11 +22,16 @@ from clinhelpers.formats.mimic_ed import read_mimic_ed, read_mimic_ed_authors
 from clinhelpers.formats.phenotype import read_phenotype
 from clinhelpers.formats.pubtator import PASSAGE, read_pubtator
 from clinhelpers.formats.standoff import find_files
-from clinhelpers.formats.text import decode, read_lines
+from clinhelpers.formats.table import is_table, opening_lines
+from clinhelpers.formats.text import decode
+from clinhelpers.formats.token_lines import read_token_lines
 
 # Each takes a path and a Counter for its notes.
 READERS: dict[str, Callable[..., list[Document]]] = {
     "conll": read_conll,
+    "tokens": lambda path, notes: (read_conll if path.suffix == ".conll" else read_token_lines)(path, notes),
+    "cas": read_cas,
+    "germeval": germeval.read_germeval,
     "rct": rct.read_rct,
     "icd": read_icd,
     "mimic-ed": read_mimic_ed,
@@ -46,6 +52,7 @@ READERS: dict[str, Callable[..., list[Document]]] = {
 _STANDOFF = {".con": "i2b2", ".ann": "brat"}
 _XML_MARKS = {"i2b2-2012": f"<{ROOT_2012}", "i2b2-2014": "<deIdi2b2|<TAGS", "i2b2-2006": "<RECORD"}
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
+_ALL_SUFFIXES = sorted({*_SUFFIXES, ".csv", ".json", ".jsonl"})
 _SPLIT_NAMES = {
     split: re.compile(rf"(?<![a-z])({names})(?![a-z])|({names})set")
     for split, names in {
@@ -59,18 +66,26 @@ _SPLIT_NAMES = {
 def detect_format(path: Path) -> str:
     if path.is_dir() and (annotations := _annotation_files(path)):
         return detect_format(annotations[0])
+    if (path.is_dir() or path.suffix.lower() in (".json", ".xmi", ".zip")) and holds_cas(path):
+        return "cas"
     if path.is_dir():
         return "brat"
+    if path.suffix.lower() in (".json", ".jsonl"):
+        return "tokens"
     if is_archive(path) or path.suffix.lower() == ".xml":
         return _i2b2_format(path)
     if path.suffix.lower() in _STANDOFF:
         return _STANDOFF[path.suffix.lower()]
     if path.suffix.lower() == ".txt" and path.with_suffix(".ann").is_file():
         return "brat"
-    first = next((line for line in read_lines(path) if line.strip()), "")
+    first = next(iter(opening := opening_lines(path)), "")
+    if germeval.ROW.fullmatch(first):
+        return "germeval"
     if rct.OPENING.fullmatch(first):
         return "rct"
-    return "pubtator" if PASSAGE.match(first) else "blue" if blue.is_blue(first) else "conll"
+    if PASSAGE.match(first) or blue.is_blue(first):
+        return "pubtator" if PASSAGE.match(first) else "blue"
+    return "table" if is_table(path, opening) else "conll"
 
 
 def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
@@ -86,14 +101,16 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
         if not parts:
             return {"all": [source]}
     else:
-        parts = list(filter(_is_corpus_file, entries))
+        parts = _corpus_files(entries)
+        if not parts and holds_cas(source):
+            return {"all": [source]}
         if ignored := len(entries) - len(parts):
             notes["other files and folders skipped"] += ignored
     if not parts and any(map(is_archive, entries)):
         raise FormatError(source, None, "give the path of one archive, or load a registered corpus by name")
     if not parts:
         raise FormatError(
-            source, None, f"the folder holds no i2b2 .xml, .ann, .con, {', '.join(sorted(_SUFFIXES))} files"
+            source, None, f"the folder holds no i2b2 .xml, .ann, .con, .xmi, {', '.join(_ALL_SUFFIXES)} files"
         )
     if not any(map(named_splits, parts)):
         return {"all": parts}
@@ -117,6 +134,8 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
 def _annotation_files(folder: Path) -> list[Path]:
     if standoff := find_files(folder, ".con") or find_files(folder, ".ann"):
         return standoff
+    if cas := [file.path for file in files_in(folder, ".json", ".xmi") if is_cas(file)]:
+        return cas
     return find_files(folder, ".xml") if _xml_format(files_in(folder, ".xml")) else []
 
 
@@ -135,6 +154,16 @@ def _xml_format(files: list[File]) -> str | None:
     texts = (decode(file.read(), file.path) for file in files)
     kinds = (kind for text in texts for kind, mark in _XML_MARKS.items() if re.search(rf"({mark})\b", text))
     return next(kinds, None)
+
+
+def _corpus_files(entries: list[Path]) -> list[Path]:
+    """One kind of file: the first that names its splits, or else the first that is there."""
+    files = [path for path in entries if path.is_file()]
+    kinds = [
+        list(filter(_is_corpus_file, files)),
+        *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], [".json", ".jsonl"])),
+    ]
+    return max(kinds, key=lambda paths: (any(map(named_splits, paths)), bool(paths)))
 
 
 def _is_corpus_file(path: Path) -> bool:

@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from clinhelpers.document import Document
-from clinhelpers.errors import SettingError
+from clinhelpers.errors import RowError, SettingError
 
 # The columns that each argument looks for when it is not given, whatever their case and punctuation.
-_USUAL = {
+ROLES = {
     "text": ("text",),
     "label": ("label", "labels"),
-    "group": ("patientid", "subjectid", "patient", "mrn"),
+    "group": (
+        *("patientid", "subjectid", "patient", "mrn", "patid", "pid"),
+        *("patientenid", "patientennummer", "patientennr", "patnr"),
+    ),
     "text_pair": ("textpair",),
     "split": ("split",),
 }
@@ -32,7 +35,7 @@ def read_frame(
     frame: pd.DataFrame, given: Mapping[str, Any], notes: Counter[str]
 ) -> tuple[dict[str, list[Document]], bool]:
     """The splits, and whether a column gave the groups. Without one, only equal texts form a group."""
-    columns = {role: _column(frame, role, given.get(role)) for role in _USUAL}
+    columns = {role: find_column(frame, role, given.get(role)) for role in ROLES}
     if columns["group"] is None and _named(frame, ("group",)):
         raise SettingError(
             "The column group could be a patient or a study arm. If rows that share it must stay in one "
@@ -55,7 +58,7 @@ def read_frame(
             ("split", part, "train, validation or test"),
         ):
             if columns[role] is not None and not is_fine:
-                raise SettingError(f"Row {row} (counted from 0): {columns[role]} must be {wanted}.")
+                raise RowError(row, f"{columns[role]} must be {wanted}")
         group = group or first_rows.setdefault(text, str(row))
         splits.setdefault(part or "all", []).append(
             Document(str(row), text, None, group, None, answers[row], pair)
@@ -66,16 +69,16 @@ def read_frame(
 
 
 def has_labels(frame: pd.DataFrame) -> bool:
-    return bool(_named(frame, _USUAL["label"]))
+    return bool(_named(frame, ROLES["label"]))
 
 
-def _column(frame: pd.DataFrame, role: str, given: Any) -> Hashable | None:
+def find_column(frame: pd.DataFrame, role: str, given: Any) -> Hashable | None:
     if role == "label" and given is False:
         return None
     # No message here lists the columns or quotes a long argument: either may be a note's text.
     if given is not None and not (isinstance(given, str | int) and len(str(given)) <= _LONGEST_NAME):
         raise SettingError(f"{role}= takes the name of one column.")
-    found = _named(frame, _USUAL[role] if given is None else (plain_name(given),))
+    found = _named(frame, ROLES[role] if given is None else (plain_name(given),))
     found = [given] if list(frame.columns).count(given) == 1 else found
     if len(found) > 1:
         raise SettingError(
@@ -83,7 +86,7 @@ def _column(frame: pd.DataFrame, role: str, given: Any) -> Hashable | None:
         )
     if not found and (given is not None or role in ("text", "label")):
         raise SettingError(
-            f"The DataFrame has no filled column {given or role}. Name the right one with {role}=."
+            f"There is no filled column {given or role}. Name the right one with {role}=."
             + " For texts alone, give label=False." * (role == "label")
         )
     return found[0] if found else None
@@ -109,7 +112,7 @@ def _require_labels(answers: list[list[str] | None]) -> None:
     rows = [labels for labels in answers if labels is not None]
     names, sizes = {name for labels in rows for name in labels}, set(map(len, rows))
     if not names:
-        raise SettingError("No row of the DataFrame has a label.")
+        raise SettingError("No row has a label.")
     if len(sizes) == 1 and max(sizes) > 1 and names <= {"0", "1", "False", "True"}:
         raise SettingError("The labels are lists of 0 and 1. Give each row the names of its labels instead.")
     if all(re.fullmatch(r"\[.*\]", name, re.DOTALL) for name in names):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -53,20 +54,26 @@ def read_lines(path: Path) -> list[str]:
     return list(decode_lines(read_bytes(path), path))
 
 
-def read_rows(path: Path, verbatim: bool = False) -> Iterator[tuple[int, list[str]]]:
+def read_rows(
+    path: Path, verbatim: bool = False, header: re.Pattern[str] | None = None, exact: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line number. Cells are separated by tabs, commas or semicolons.
 
     Empty cells at the end are dropped. `verbatim` takes only tabs, and leaves quotes and spaces as they are.
+    `exact` keeps a cell's spaces and line ends. The separator is that of the `header`, or of the first line.
     """
-    lines = read_lines(path)
-    opening = next(filter(str.strip, lines), "")
+    lines = [
+        line.removeprefix("\ufeff") for line in io.StringIO(read_text(path), newline="" if exact else None)
+    ]
+    filled = list(islice(filter(None, map(str.strip, lines, repeat("\r\n "))), 10))
+    opening = next(filter(header.search, filled) if header else iter(()), filled[0] if filled else "")
     separator = "\t" if "\t" in opening or verbatim else max(",;", key=opening.count)
     quoting: Any = csv.QUOTE_NONE if verbatim else csv.QUOTE_MINIMAL
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
     first = 1
     try:
         for row in reader:
-            cells = row if verbatim else [cell.strip() for cell in row]
+            cells = row if verbatim or exact else [cell.strip() for cell in row]
             while cells and not cells[-1].strip():
                 cells.pop()
             if cells:

@@ -14,6 +14,7 @@ from clinhelpers.encoder.checkpoint import find_checkpoints
 from clinhelpers.paths import PathLike
 from clinhelpers.recipe import Recipe
 from clinhelpers.report.results import Results
+from clinhelpers.study.proposals import Search
 from clinhelpers.study.settings import Plan, seed_list
 from clinhelpers.study.store import Store
 from clinhelpers.study.study import Study, distinct_names
@@ -27,11 +28,13 @@ def evaluate(
     *,
     recipe: Recipe | dict[str, Any] | None = None,
     learning_rates: float | Sequence[float] | None = None,
+    search: Search | dict[str, Any] | None = None,
     seeds: int | Sequence[int] = 3,
     train_documents: int | Literal["all"] = "all",
     validation_documents: int | Literal["all"] = "all",
     refit: bool = False,
     score_test: bool = True,
+    word_scores: bool = False,
     keep_weights: bool = False,
     device: str = "auto",
     runs_dir: PathLike | None = None,
@@ -42,16 +45,19 @@ def evaluate(
 
     Args:
         learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
+        search: In place of that grid, a search by Optuna over learning rate, batch size and warm-up.
         seeds: How many, or which.
         train_documents, validation_documents: Use a fixed sample of this size. Test is never capped.
         refit: Train again on train and validation together, for the number of epochs that was chosen.
         score_test: False leaves the test split unread, for choosing a recipe.
+        word_scores: Store a tagger's probabilities for every word, for `Results.tokens`.
         keep_weights: Keep the first run's model, for `Results.model`.
         runs_dir: The run store. The default is $CLINHELPERS_RUNS, or else runs/.
     """
     plan = Plan(
         recipe=Recipe.of(recipe),
         learning_rates=[] if learning_rates is None else np.ravel(learning_rates).tolist(),
+        search=Search(**search) if isinstance(search, dict) else search,
         seeds=seed_list(seeds),
         train_documents=train_documents,
         validation_documents=validation_documents,
@@ -59,6 +65,7 @@ def evaluate(
     )
     sources = [corpus] if isinstance(corpus, Corpus | pd.DataFrame | str | os.PathLike) else corpus
     corpora = [as_corpus(source) for source in sources]
+    corpora = [own.with_word_scores() if word_scores else own for own in corpora]
     checkpoints = {checkpoint.name: checkpoint for checkpoint in find_checkpoints(models)}
     names = distinct_names([corpus.name for corpus in corpora])
     study = Study(

@@ -38,6 +38,11 @@ def new_figure(width: float, height: float, caption: str) -> Iterator[Figure]:
         figure.supxlabel(textwrap.fill(caption, int(15.6 * width)), fontsize=8, x=0.01, ha="left")
 
 
+def panel_grid(panels: int) -> tuple[int, int]:
+    columns = min(max(panels, 1), 3)
+    return math.ceil(panels / columns), columns
+
+
 def colours_of(models: pd.Series) -> dict[str, Any]:
     count = models.nunique()
     return dict(
@@ -47,7 +52,8 @@ def colours_of(models: pd.Series) -> dict[str, Any]:
 
 def add_legend(figure: Figure, colours: dict[str, Any], columns: int) -> None:
     marks = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours.values()]
-    figure.legend(marks, colours, loc="outside upper left", ncols=columns, frameon=False)
+    if marks:
+        figure.legend(marks, colours, loc="outside upper left", ncols=columns, frameon=False)
 
 
 def score_figure(scores: pd.DataFrame, caption: str) -> Figure:
@@ -63,8 +69,7 @@ def quality_speed_figure(points: pd.DataFrame, speed_title: str, caption: str) -
     """A panel per corpus, from tidy scores with the further columns `stock` and `ours`, which are speeds."""
     corpora, colours = points["corpus"].unique(), colours_of(points["model"])
     speeds = pd.concat([points["stock"], points["ours"]])
-    columns = min(max(len(corpora), 1), 3)
-    rows = math.ceil(len(corpora) / columns)
+    rows, columns = panel_grid(len(corpora))
     with new_figure(max(8, 3.6 * columns), 1.4 + 3 * rows + 0.1 * len(colours), caption) as figure:
         for panel, corpus in enumerate(corpora, 1):
             axes = figure.add_subplot(rows, columns, panel, xscale="log", title=corpus, xlabel=speed_title)
@@ -75,7 +80,7 @@ def quality_speed_figure(points: pd.DataFrame, speed_title: str, caption: str) -
                 axes.plot([row["stock"], row["ours"]], [value, value], ":", color=colour)
                 axes.plot(row["stock"], value, "o", color=colour, markerfacecolor="white", markersize=8)
                 axes.plot(row["ours"], value, "o", color=colour, markersize=8)
-            axes.set_ylabel(f"{_title(own['metric'].iloc[0])} (%)")
+            axes.set_ylabel(f"{score_title(own['metric'].iloc[0])} (%)")
             # Axes that fit the points tightly would make any gap look large.
             axes.set_xlim(speeds.min() / 1.5, speeds.max() * 1.5)
             bottom, top = axes.get_ylim()
@@ -87,12 +92,12 @@ def quality_speed_figure(points: pd.DataFrame, speed_title: str, caption: str) -
     return figure
 
 
-def _title(metric: str) -> str:
-    return "Entity-level F1" if metric == "f1" else metric_title(metric)
+def score_title(metric: str) -> str:
+    return "Exact-match F1" if metric == "f1" else metric_title(metric)
 
 
 def _draw(axes: Axes, scores: pd.DataFrame) -> None:
-    titles = scores.groupby("corpus", sort=False)["metric"].first().map(_title)
+    titles = scores.groupby("corpus", sort=False)["metric"].first().map(score_title)
     corpora, colours, mixed = list(titles.index), colours_of(scores["model"]), titles.nunique() > 1
     rivals = scores.groupby("corpus")["model"]
     slot = rivals.cumcount() - (rivals.transform("size") - 1) / 2

@@ -1,28 +1,22 @@
-"""What a notebook shows before and around its results: the plan, the data, and the metric by hand."""
+"""What a notebook shows before and around its results: the plan, the data, and a model to try."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from importlib.metadata import version
 
 import pandas as pd
-from seqeval.metrics import f1_score as seqeval_f1
-from sklearn.metrics import f1_score as sklearn_f1
 
+from clinhelpers.corpora.duplicates import SIMILARITY, count_duplicates
 from clinhelpers.corpora.pretraining import Pretraining
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpus import Corpus
 from clinhelpers.document import Document
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import find_device
-from clinhelpers.encoder.tokenizer import Tokenizer
-from clinhelpers.errors import SettingError
 from clinhelpers.problem import Task
 from clinhelpers.report.highlight import Html, hidden, highlight, labelled, message, opening
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, filled, metric_title, percent
-from clinhelpers.scoring.tagged import score_tags
+from clinhelpers.report.table import Table, filled
 from clinhelpers.study.study import Study
-from clinhelpers.tags import parse_tag
 
 _LABELS_NAMED = 7
 
@@ -39,9 +33,13 @@ def plan_table(study: Study) -> Table:
             "Epochs": recipe.epochs,
             "Learning rate": ", ".join(f"{rate:g}" for rate in plan.learning_rates or [recipe.learning_rate]),
             "Batch": recipe.batch_size,
+            "Trials": "",
             "Again with validation data": "yes" * plan.refit,
             "Checkpoint": "at hand" if isinstance(checkpoint, Checkpoint) else str(checkpoint),
         }
+        if search := plan.search:
+            cells["Learning rate"] = " to ".join(f"{rate:g}" for rate in search.learning_rate)
+            cells |= {"Batch": ", ".join(map(str, search.batch_size)), "Trials": search.trials}
         if name in study.splits and study.is_frozen(name, model):
             cells |= dict.fromkeys(["Seeds", "Training documents", "Epochs", "Batch"], "")
             cells["Learning rate"] = f"frozen, {recipe.pooling} pooling"
@@ -78,14 +76,34 @@ def corpus_table(study: Study) -> Table:
             held_out = [
                 f"{split} held out of train" for split in ("validation", "test") if split not in corpus
             ]
-            if collection := corpus.problem.collection:
+            if corpus.hidden_test:
+                held_out = ["validation held out of train; the third split is the official development set"]
+            if (collection := corpus.problem.collection) and corpus.task == "linking":
+                row["Labels"] = f"{len(collection):,} terms"
+            elif collection:
                 held_out = [f"these are queries, and {len(collection):,} documents are searched"]
-            row["Note"] = "; ".join([*held_out, *notes])
+            row["Note"] = "; ".join(filter(None, [*held_out, corpus.variant, *notes]))
         else:
             row["Note"] = str(corpus)
         rows.append(row)
     frame = filled(rows, ["Corpus", "Labels", "Documents", "Entities", "Credit", "Note"])
     return Table("corpora", frame, "The corpora, counted as train / validation / test before any cap.")
+
+
+def duplicate_table(study: Study) -> Table:
+    rows = []
+    for name, splits in study.splits.items():
+        parts = {"train": splits.train, **splits.scored}
+        for split, found in count_duplicates(parts).items():
+            cells = {
+                f"In {other}": f"{found['exact'][other]:,} + {found['near'][other]:,}" for other in parts
+            }
+            rows.append({"Corpus": name, "Split": split, "Documents": f"{len(parts[split]):,}", **cells})
+    caption = (
+        "Documents with an exact copy + those with only a near-duplicate, which shares "
+        f"{SIMILARITY:.0%} of its runs of three words."
+    )
+    return Table("duplicates", pd.DataFrame(rows), caption)
 
 
 def show_documents(study: Study, count: int = 3, show_text: bool = False, task: Task | None = None) -> Html:
@@ -99,78 +117,26 @@ def show_documents(study: Study, count: int = 3, show_text: bool = False, task: 
     if study.loaded[name].task == "tagging":
         lines = [f"<p>{opening(row.text, row.spans or ())}</p>" for row in train[:count]]
     else:
-        one_each = {", ".join(row.labels or ()): row for row in train}
+        one_each = {"; ".join(_spelt(row)): row for row in train}
         lines = [labelled(*pair) for pair in list(one_each.items())[:count]]
     title = f"Training documents of {name}."
     return Html(message(title).markup + "".join(lines), title)
 
 
+def _spelt(row: Document) -> list[str]:
+    return [*(row.labels or row.terms or ()), *(" / ".join(triple[:3]) for triple in row.triples or ())]
+
+
 def piece_table(study: Study, text: str) -> Table:
     rows = []
-    for model, checkpoint in study.checkpoints.items():
-        if isinstance(checkpoint, Checkpoint):
-            tokenizer = Tokenizer(checkpoint)
-            (pieces,) = tokenizer.split([text])
-            spelled = " ".join(tokenizer.stock.convert_ids_to_tokens(pieces.ids.tolist()))
-            repairs = ", ".join(f"{option}={value}" for option, value in tokenizer.repairs.items())
-            rows.append(
-                {"Model": model, "Pieces": spelled, "Count": len(pieces.ids), "Repaired": repairs or "no"}
-            )
+    for model, tokenizer in study.tokenizers.items():
+        (pieces,) = tokenizer.split([text])
+        spelled = " ".join(tokenizer.stock.convert_ids_to_tokens(pieces.ids.tolist()))
+        repairs = ", ".join(f"{option}={value}" for option, value in tokenizer.repairs.items())
+        rows.append(
+            {"Model": model, "Pieces": spelled, "Count": len(pieces.ids), "Repaired": repairs or "no"}
+        )
     return Table("pieces", pd.DataFrame(rows), "The same text as each model reads it.")
-
-
-def worked_metric(gold: str, answers: Mapping[str, str]) -> Table:
-    """Scores answers for one sentence at entity level and at token level. Tags are separated by spaces."""
-    wanted, rows = gold.split(), []
-    for name, answer in answers.items():
-        given = answer.split()
-        if len(given) != len(wanted) or not all(map(parse_tag, [*wanted, *given])):
-            raise SettingError(f"The gold tags and the answer {name!r} must be {len(wanted)} tags each.")
-        found = score_tags([wanted], [given])
-        inside = [[tag != "O" for tag in tags] for tags in (wanted, given)]
-        rows.append(
-            {
-                "Answer": name,
-                "Tags": " ".join(given),
-                "Entity F1 by hand": f"2 x {found['correct']} / ({found['predicted']} + {found['gold']})",
-                "Entity F1": percent(found["f1"]),
-                "seqeval": percent(seqeval_f1([wanted], [given], zero_division=0)),
-                "Strict F1": percent(score_tags([wanted], [given], strict=True)["f1"]),
-                "Token F1": percent(sklearn_f1(*inside, zero_division=0)),
-            }
-        )
-    caption = (
-        "Entity F1 is 2 x correct / (predicted + gold). Token F1 asks only whether a word is in an entity."
-    )
-    return Table("metric", pd.DataFrame(rows), caption)
-
-
-def worked_classes(gold: str, answers: Mapping[str, str], negative: str) -> Table:
-    """Scores answers for a few documents by each average. Labels are separated by spaces."""
-    wanted, rows = gold.split(), []
-    for name, answer in answers.items():
-        given = answer.split()
-        if len(given) != len(wanted):
-            raise SettingError(f"The gold labels and the answer {name!r} must be {len(wanted)} labels each.")
-        positive = sorted({*wanted, *given} - {negative})
-        averages = {
-            "accuracy": ("micro", None),
-            "weighted_f1": ("weighted", None),
-            "macro_f1": ("macro", None),
-            "positive_f1": ("micro", positive),
-        }
-        rows.append(
-            {"Answer": name, "Labels": " ".join(given)}
-            | {
-                metric_title(metric): percent(
-                    sklearn_f1(wanted, given, labels=labels, average=average, zero_division=0)
-                )
-                for metric, (average, labels) in averages.items()
-            }
-        )
-    return Table(
-        "averages", pd.DataFrame(rows), f"Scores (%) from scikit-learn. Positive F1 leaves out {negative}."
-    )
 
 
 def try_model(results: Results, text: str, device: str = "auto") -> Html:
@@ -181,6 +147,9 @@ def try_model(results: Results, text: str, device: str = "auto") -> Html:
     answer = results.model(device).predict(text)
     if entry.task == "tagging":
         shown = highlight(text, answer)
+    elif entry.task != "classification":
+        summary = "; ".join(" / ".join(map(str, list(own.values())[:-1][:3])) for own in answer) or "nothing"
+        shown = Html(labelled(summary, Document("", text)), summary)
     else:
         ranked = Counter(answer["scores"]).most_common(3)
         summary = ", ".join(f"{label} {score:.0%}" for label, score in ranked)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from clinhelpers.collection import Collection
 from clinhelpers.document import Document
+from clinhelpers.report.answers import spelt_rows
 from clinhelpers.report.highlight import Html, gold_and_predicted, labelled, message
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.table import Table, percent
 from clinhelpers.scoring.mistakes import KINDS
+from clinhelpers.training.splits import Splits
 
 _SIDES = ("gold", "predicted")
 _COLUMNS = [
@@ -68,33 +70,44 @@ def confusion_table(outcomes: Sequence[Outcome], data: str) -> Table:
     return Table("confusions", pd.DataFrame(rows, columns=columns), caption)
 
 
-def mistake_frame(outcomes: Iterable[tuple[Outcome, Sequence[Document]]]) -> pd.DataFrame:
+def mistake_frame(outcomes: Iterable[tuple[Outcome, Splits | None]]) -> pd.DataFrame:
     """An outcome that comes without documents gets no ids and no text."""
     frame = pd.DataFrame([row for pair in outcomes for row in _rows(*pair)], columns=_COLUMNS)
     return frame.astype({name: "Int64" for name in _COLUMNS if name.endswith(("seed", "start", "end"))})
 
 
-def mistake_examples(
-    outcome: Outcome, documents: Sequence[Document], per_kind: int, collection: Collection | None
-) -> Html:
-    """From the first seed: a tagger's mistakes spread evenly over the split, or a classifier's surest."""
-    seed = outcome.record["settings"].get("seed")
-    mistakes = [row for row in outcome.mistakes() if row["seed"] == seed]
-    title = f"Mistakes of {outcome.entry.model} on {outcome.entry.corpus}, {outcome.split} split."
-    show = _span_examples if outcome.problem.task == "tagging" else _label_examples
-    if collection is not None:
-        show = partial(_query_examples, collection)
+def mistake_examples(outcome: Outcome, splits: Splits, per_kind: int) -> Html:
+    """From the first seed: mistakes spread evenly over the split, or a classifier's surest."""
+    seed, task = outcome.record["settings"].get("seed"), outcome.problem.task
+    mistakes = [row for row in _rows(outcome, splits) if row["seed"] == seed]
+    title = f"Mistakes of {outcome.entry.model} on {outcome.entry.corpus}, {outcome.split_name} split."
+    show = {"tagging": _span_examples, "classification": _label_examples}.get(task, _string_examples)
+    if task == "retrieval" and splits.collection is not None:
+        show = partial(_query_examples, splits.collection)
+    documents = splits.scored[outcome.split]
     return Html(message(title).markup + "".join(show(mistakes, documents, per_kind)), title)
+
+
+def _spread(mistakes: list[dict[str, Any]], count: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    for kind in KINDS[1:]:
+        own = [row for row in mistakes if row["kind"] == kind]
+        for row in own[:: max(len(own) // max(count, 1), 1)][:count]:
+            yield f"{kind} ({'seen' if row['seen'] else 'unseen'} in training)", row
+
+
+def _string_examples(
+    mistakes: list[dict[str, Any]], documents: Sequence[Document], count: int
+) -> Iterator[str]:
+    for heading, row in _spread(mistakes, count):
+        answer = row.get("gold_text", row.get("predicted_text"))
+        yield labelled(f"{heading}: {answer}", documents[row["document"]])
 
 
 def _span_examples(
     mistakes: list[dict[str, Any]], documents: Sequence[Document], count: int
 ) -> Iterator[str]:
-    for kind in KINDS[1:]:
-        own = [row for row in mistakes if row["kind"] == kind]
-        for row in own[:: max(len(own) // max(count, 1), 1)][:count]:
-            heading = f"{kind} ({'seen' if row['seen'] else 'unseen'} in training)"
-            yield gold_and_predicted(heading, documents[row["document"]].text, row["gold"], row["predicted"])
+    for heading, row in _spread(mistakes, count):
+        yield gold_and_predicted(heading, documents[row["document"]].text, row["gold"], row["predicted"])
 
 
 def _query_examples(
@@ -125,13 +138,23 @@ def _label_examples(
             yield labelled(heading, documents[row["document"]])
 
 
-def _rows(outcome: Outcome, documents: Sequence[Document]) -> Iterator[dict[str, Any]]:
+def _rows(outcome: Outcome, splits: Splits | None) -> Iterator[dict[str, Any]]:
+    documents = splits.scored[outcome.split] if splits else []
+    spelt = {
+        run.record["settings"].get("seed"): spelt_rows(run, outcome.problem, splits, outcome.split)
+        for run in outcome.runs
+        if splits and outcome.problem.task in ("triples", "linking")
+    }
     for row in (row for row in outcome.mistakes() if row["kind"] != "correct"):
         document = documents[row["document"]] if documents else None
         for side in (side for side in _SIDES if row.get(side)):
             start, end, label, _ = row[side]
             row |= {f"{side}_start": start, f"{side}_end": end, f"{side}_label": label}
             row[f"{side}_text"] = document and document.text[start:end]
+        if spelt:
+            answer = spelt[row["seed"]][row["row"]]
+            side = "gold" if row["kind"] == "missed" else "predicted"
+            row[f"{side}_text"] = answer if isinstance(answer, str) else " / ".join(answer[:3])
         if outcome.problem.task != "tagging":
             row["text"] = document and document.text
         yield row | {"id": document and document.id}

@@ -6,13 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from clinhelpers.document import Span
+from clinhelpers.document import TERM, Span
 from clinhelpers.problem import Problem
-from clinhelpers.scoring import curves
-from clinhelpers.scoring.intervals import Scores, resample, sample_weights
-from clinhelpers.scoring.metrics import count_names, score
+from clinhelpers.report.probabilities import Probabilities
+from clinhelpers.scoring import classes, curves, tokens
+from clinhelpers.scoring.intervals import Scores, resample
+from clinhelpers.scoring.metrics import count_names, metric_names, score
 from clinhelpers.scoring.mistakes import classify, wrong_labels
 from clinhelpers.study.manifest import Entry
 from clinhelpers.study.store import Store, StoredRun
@@ -38,38 +40,51 @@ class Outcome:
             counts[table["group"], seed, table["label"]] = table.reindex(columns=names)
         return resample(counts)
 
+    @property
+    def split_name(self) -> str:
+        """As the corpus calls it."""
+        return (
+            {"test": "validation", "validation": "train"}[self.split]
+            if self.entry.development
+            else self.split
+        )
+
     def scores(self, metric: str | None = None, label: str | None = None) -> Scores:
         """By default the corpus's main metric, over all labels."""
         metric = metric or self.problem.metric
-        if metric in curves.METRICS:
-            return Scores(self._areas[metric], self.facts["groups"], self.seeded)
-        totals = self.totals if label is None else self.totals[:, :, [self.labels.index(label)]]
-        values = score(self.problem, totals, metric)
+        if metric in (*curves.METRICS, *tokens.METRICS) or metric.startswith(classes.TUNED):
+            values = self.probabilities.score(metric, label)
+        else:
+            totals = self.totals if label is None else self.totals[:, :, [self.labels.index(label)]]
+            values = score(self.problem, totals, metric)
         return Scores(values, self.facts["groups"], self.seeded)
 
     @cached_property
-    def _areas(self) -> dict[str, NDArray[np.float64]]:
-        column, areas = curves.positive(self.problem), defaultdict(list)
-        for table in (run.table(self.split, "labels") for run in self.runs):
-            gold, scores = (
-                np.concatenate(table["gold"].tolist()) == column,
-                np.stack(table["scores"].tolist())[:, column],
-            )
-            for metric in curves.metrics(self.problem):
-                slices = (weights[:, table["group"]] for weights in sample_weights(self.facts["groups"]))
-                areas[metric].append(
-                    np.concatenate([curves.area(metric, gold, scores, own) for own in slices])
-                )
-        return {metric: np.column_stack(by_seed) for metric, by_seed in areas.items()}
+    def probabilities(self) -> Probabilities:
+        return Probabilities(self.problem, self.runs, self.split)
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """Thresholds are not scored on the split that they were tuned on."""
+        can_tune = self.split == "test" and "validation" in self.record["splits"]
+        return (*metric_names(self.problem), *classes.tuned_metrics(self.problem) * can_tune)
 
     @property
     def method(self) -> str:
-        """How a frozen encoder was used; empty for all else."""
+        """How a frozen encoder was used, or that spans were scored; empty for all else."""
+        if self.head == "spans":
+            return "span head"
         if not (vectors := self.record["settings"].get("vectors")):
             return ""
         use = "cosine" if self.problem.task == "retrieval" else "linear probe"
         cut = f", cut at {vectors['window']:,} tokens" * vectors["truncate"]
         return f"{use} on frozen {vectors['pooling']}-token vectors{cut}"
+
+    @property
+    def head(self) -> str:
+        """Empty for flat tags and for a classifier."""
+        name = {"triples": "linked spans", "linking": "reranker"}.get(self.problem.task, "")
+        return self.record["settings"].get("head", name) * self.seeded
 
     def total(self, count: str) -> NDArray[np.float64]:
         """Seeds x labels, on the split itself."""
@@ -82,8 +97,11 @@ class Outcome:
         if not self.seeded or self.problem.metric in curves.METRICS:
             return ""
         predicted = self.total("predicted")
-        if self.problem.task == "tagging":
-            cause, failed = "found no entity", ~predicted.any(1)
+        if self.problem.task != "classification":
+            cause, failed = (
+                "found no entity" if self.problem.task == "tagging" else "found nothing",
+                ~predicted.any(1),
+            )
         else:
             constant = np.isin(predicted, (0, self.facts["documents"])).all(1)
             varies = not np.isin(self.total("gold"), (0, self.facts["documents"])).all()
@@ -107,6 +125,7 @@ class Outcome:
         or for each relevant document outside the first ten.
         """
         finders = {"tagging": self._span_mistakes, "retrieval": self._unretrieved}
+        finders |= {"triples": self._triple_mistakes, "linking": self._term_mistakes}
         find = finders.get(self.problem.task, self._label_mistakes)
         for run in self.runs:
             seed = run.record["settings"].get("seed")
@@ -123,6 +142,16 @@ class Outcome:
             for kind, wanted, found in classify(gold, predicted):
                 seen = gold[wanted] if wanted else found and predicted[found]
                 yield {"document": document, "kind": kind, "seen": seen, "gold": wanted, "predicted": found}
+
+    def _triple_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
+        table = run.table(self.split, "triples")
+        table["label"] = [self.problem.schemas[schema][1] for schema in table["schema"]]
+        places = ["document", "subject_start", "subject_end", "object_start", "object_end", "label"]
+        return _unmatched(table[table.groupby(places)["gold"].transform("nunique") == 1])
+
+    def _term_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
+        table = run.table(self.split, "terms").assign(label=TERM)
+        return _unmatched(table[table["gold"] != table["kept"]])
 
     def _unretrieved(self, run: StoredRun) -> Iterator[dict[str, Any]]:
         for query, (rows, _, judgements) in enumerate(run.table(self.split, "rankings").to_numpy()):
@@ -142,6 +171,13 @@ class Outcome:
             ):
                 labels = {"gold_label": names.get(wanted), "predicted_label": names.get(found)}
                 yield {"document": document, "kind": kind, **labels, "confidence": confidence}
+
+
+def _unmatched(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    for position, row in zip(table.index, table.to_dict("records"), strict=True):
+        kind, side = ("missed", "gold") if row["gold"] else ("spurious", "predicted")
+        found = {"document": row["document"], "kind": kind, "seen": row["seen"], "confidence": row["score"]}
+        yield found | {f"{side}_label": row["label"], "row": position}
 
 
 def by_model(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_ALWAYS_IGNORED = ".gitignore\n*.ipynb\n*.html\n"
+_ALWAYS_IGNORED = ".gitignore\n*.ipynb\n*.html\n*.zip\n"
 
 
 def prepare_folder(folder: Path, own_files: bool) -> Path:

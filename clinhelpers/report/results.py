@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import pandas as pd
 
-from clinhelpers.document import Document
+from clinhelpers.corpus import DEVELOPMENT
 from clinhelpers.errors import SettingError, Unavailable, suggestion
 from clinhelpers.paths import PathLike
 from clinhelpers.problem import Task
-from clinhelpers.report import mistakes, tables, training
+from clinhelpers.report import labels, mistakes, tables, training, trials
 from clinhelpers.report.highlight import Html, hidden, message
 from clinhelpers.report.outcome import Outcome, by_model
 from clinhelpers.report.output import prepare_folder
@@ -19,6 +19,7 @@ from clinhelpers.report.scores import TEST_NOISE_ONLY, differences, score_rows, 
 from clinhelpers.report.table import INVENTED, Table, extremes, write_csv
 from clinhelpers.scoring.metrics import ALL_METRICS
 from clinhelpers.study.manifest import Manifest
+from clinhelpers.training.splits import Splits
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,10 +72,7 @@ class Results:
 
     def types(self, corpus: str | None = None) -> Table:
         """Precision, recall and F1 per entity type or label."""
-        names = [entry.corpus for entry in self.manifest.entries]
-        if corpus not in (None, *names):
-            raise SettingError(f"This study has no corpus {corpus}. {suggestion(str(corpus), set(names))}")
-        return tables.type_table([o for o in self.outcomes if corpus in (None, o.entry.corpus)], self.data)
+        return tables.type_table(self._on(corpus), self.data)
 
     def runs(self) -> Table:
         return training.run_table(self.outcomes, self.data)
@@ -82,6 +80,30 @@ class Results:
     def search(self) -> Table:
         """The validation score at each learning rate that was tried."""
         return training.search_table(self.outcomes, self.manifest.store)
+
+    def trials(self) -> Table:
+        """Every trial of Optuna's searches."""
+        return trials.trial_table(self.outcomes, self.manifest.store)
+
+    def plot_trials(self) -> "Figure":
+        return trials.trial_figure(self.outcomes, self.manifest.store)
+
+    def thresholds(self) -> Table:
+        """The classifiers' areas and averages, as they answer and at thresholds tuned on validation data."""
+        return labels.threshold_table(self._of("classification"), self.data)
+
+    def tokens(self) -> Table:
+        """Token-level scores beside entity-level F1, of the taggers that stored their words' scores."""
+        return labels.token_table(self.outcomes, self.data)
+
+    def classes(self, corpus: str | None = None) -> Table:
+        """AUROC, precision, recall and F1 per label, or per type of word."""
+        return labels.class_table(self._on(corpus), self.data)
+
+    def plot_curves(self, kind: Literal["roc", "precision-recall"] = "roc") -> "Figure":
+        from clinhelpers.report.curves import curve_figure
+
+        return curve_figure(list(filter(labels.has_probabilities, self.outcomes)), kind, self.data)
 
     def compare(self, metric: str | None = None) -> pd.DataFrame:
         """A paired test for every two models on every corpus, by default in that corpus's main metric."""
@@ -139,12 +161,10 @@ class Results:
         if not matching:
             return message("There is no run of that model on that corpus.")
         outcome = next((o for o in matching if o.seeded and o.scores().values[0, 0] < 1), matching[0])
-        documents = self._documents(outcome, show_text)
-        if not documents:
+        if (splits := self._documents(outcome, show_text)) is None:
             is_live = bool(self.manifest.documents)
             return hidden(outcome.entry.corpus) if is_live else message("Stored runs hold no text to show.")
-        collection = self.manifest.documents[outcome.entry.runs[0]].collection
-        return mistakes.mistake_examples(outcome, documents, per_kind, collection)
+        return mistakes.mistake_examples(outcome, splits, per_kind)
 
     def model(self, device: str = "auto") -> Any:
         """The run whose weights the study kept: the first model, corpus and seed."""
@@ -173,7 +193,7 @@ class Results:
         rows = [row for frame in (self.scores, *scores) for row in frame.to_dict("records")]
         write_csv(tidy(rows).drop_duplicates(), target / "results.csv")
         own = [self.types(), self.gains(), self.error_counts(), self.confusions(), self.runs(), self.search()]
-        every = [*map(self.table, self._tasks), *own, *extra]
+        every = [*map(self.table, self._tasks), *own, self.trials(), *extra]
         shown = [table for table in every if len(table.frame)]
         # An earlier study's table must not pass for this one's.
         for name in (
@@ -184,6 +204,9 @@ class Results:
             for suffix in ("csv", "md", "tex"):
                 (target / f"{name}.{suffix}").unlink(missing_ok=True)
         images = {"scores": self.plot(), **(figures or {})}
+        (target / "trials.png").unlink(missing_ok=True)
+        if any(entry.sampled for entry in self.manifest.entries):
+            images["trials"] = self.plot_trials()
         for name, figure in images.items():
             figure.savefig(target / f"{name}.png", dpi=150)
         for table in shown:
@@ -197,22 +220,29 @@ class Results:
     @property
     def data(self) -> str:
         invented = any(outcome.entry.invented for outcome in self.outcomes)
-        return f"{self.split.capitalize()} split." + f" {INVENTED}" * invented
+        official = {outcome.entry.development for outcome in self.outcomes}
+        splits = [f"{self.split} split"] * (official != {True})
+        splits += [DEVELOPMENT if self.split == "test" else "part held out of train"] * (True in official)
+        return f"{', or '.join(splits).capitalize()}." + f" {INVENTED}" * invented
 
     @property
     def _tasks(self) -> list[Task]:
         return list(dict.fromkeys(entry.task for entry in self.manifest.entries))
+
+    def _on(self, corpus: str | None) -> list[Outcome]:
+        names = [entry.corpus for entry in self.manifest.entries]
+        if corpus not in (None, *names):
+            raise SettingError(f"This study has no corpus {corpus}. {suggestion(str(corpus), set(names))}")
+        return [outcome for outcome in self.outcomes if corpus in (None, outcome.entry.corpus)]
 
     def _of(self, task: Task | None) -> list[Outcome]:
         if task not in (None, *get_args(Task)):
             raise SettingError(f"Unknown task {task}. {suggestion(str(task), get_args(Task))}")
         return [outcome for outcome in self.outcomes if task in (None, outcome.problem.task)]
 
-    def _documents(self, outcome: Outcome, show_text: bool) -> Sequence[Document]:
-        splits = self.manifest.documents.get(outcome.entry.runs[0])
-        if splits is None or (outcome.entry.private and not show_text):
-            return []
-        return splits.scored[self.split]
+    def _documents(self, outcome: Outcome, show_text: bool) -> Splits | None:
+        is_hidden = outcome.entry.private and not show_text
+        return None if is_hidden else self.manifest.documents.get(outcome.entry.runs[0])
 
 
 def _describe_training(outcomes: Sequence[Outcome]) -> str:

@@ -13,7 +13,7 @@ from clinhelpers.corpus import OFFICIAL
 from clinhelpers.problem import MAIN_METRICS
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.scoring.intervals import LEVEL, Estimate, Scores, difference, estimate
-from clinhelpers.scoring.metrics import metric_names, score
+from clinhelpers.scoring.metrics import score
 from clinhelpers.study.manifest import Entry
 
 COLUMNS = [
@@ -31,13 +31,14 @@ TEST_NOISE_ONLY = "test noise only"
 def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
     entry, rows = outcome.entry, []
     best_seed = outcome.scores().values[0].argmax()
-    for metric in metric_names(outcome.problem):
+    for metric in outcome.metrics:
         scores = outcome.scores(metric)
         found = estimate(scores)
         published = find_published(outcome, metric)
         notes = [
             entry.invented and "invented data",
             outcome.failure,
+            metric in ("auroc", "token_auroc") and left_out(outcome),
             scores.test_noise_only and TEST_NOISE_ONLY,
             outcome.split == "validation" and outcome.seeded and "the epoch was chosen on this split",
             published and f"published is {published[1]}",
@@ -46,7 +47,7 @@ def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
             {
                 "corpus": entry.corpus,
                 "protocol": ", ".join(filter(None, [entry.protocol, outcome.method])),
-                "split": outcome.split,
+                "split": outcome.split_name,
                 "model": entry.model,
                 "metric": metric,
                 "value": found.value,
@@ -66,11 +67,16 @@ def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
     return rows
 
 
+def left_out(outcome: Outcome) -> str:
+    count = outcome.probabilities.left_out
+    return count and f"no AUROC for {count} classes"
+
+
 def find_published(outcome: Outcome, metric: str) -> tuple[float, str] | None:
     """Only for a registered corpus, unchanged, under its own protocol."""
     entry = outcome.entry
     record = REGISTRY.get(entry.corpus) if entry.registered and not outcome.method else None
-    if record is None or entry.protocol != (record.protocol or OFFICIAL) or outcome.split != "test":
+    if record is None or entry.protocol != (record.protocol or OFFICIAL) or outcome.split_name != "test":
         return None
     return published_score(entry.corpus, entry.model, metric)
 
@@ -79,7 +85,7 @@ def unavailable_row(entry: Entry, split: str) -> dict[str, Any]:
     record = REGISTRY.get(entry.corpus)
     return {
         "corpus": entry.corpus,
-        "split": split,
+        "split": "validation" if record and record.hidden_test else split,
         "model": entry.model,
         "metric": (record and record.metric) or MAIN_METRICS[entry.task],
         "phase": entry.phase,
@@ -104,7 +110,7 @@ def averages(outcomes: Sequence[Outcome], metric: str) -> dict[str, Scores]:
 def differences(outcomes: Sequence[Outcome], metric: str | None) -> pd.DataFrame:
     """Every pair of models on every corpus that has the metric, the better one first."""
     rows = []
-    scored = (outcome for outcome in outcomes if metric in (None, *metric_names(outcome.problem)))
+    scored = (outcome for outcome in outcomes if metric in (None, *outcome.metrics))
     for corpus, rivals in groupby(scored, lambda outcome: outcome.entry.corpus):
         for pair, gain, p in ranked_pairs([(outcome, outcome.scores(metric)) for outcome in rivals]):
             names = (corpus, metric or pair[0].problem.metric, *(outcome.entry.model for outcome in pair))

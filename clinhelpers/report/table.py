@@ -97,7 +97,7 @@ def filled(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> pd.DataFra
 def metric_title(metric: str) -> str:
     if metric in ("auroc", "auprc", "ndcg@10", "mrr", "map"):
         return metric.upper()
-    return metric.replace("_", " ").capitalize().replace("f1", "F1")
+    return metric.replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
 
 
 def extremes(numbers: Collection[int]) -> str:

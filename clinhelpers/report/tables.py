@@ -9,7 +9,7 @@ import pandas as pd
 
 from clinhelpers.corpus import OFFICIAL
 from clinhelpers.report.outcome import Outcome, by_model
-from clinhelpers.report.scores import TEST_NOISE_ONLY, averages, find_published
+from clinhelpers.report.scores import TEST_NOISE_ONLY, averages, find_published, left_out
 from clinhelpers.report.table import (
     INTERVAL,
     Table,
@@ -22,22 +22,37 @@ from clinhelpers.report.table import (
 )
 from clinhelpers.scoring import retrieval
 from clinhelpers.scoring.intervals import Scores, estimate
-from clinhelpers.scoring.metrics import CLASS_METRICS, metric_names
 from clinhelpers.study.manifest import Entry
 
 _CAPTIONS = {
-    "tagging": "Entity-level precision, recall and F1 (%), by conlleval's rule.",
+    "tagging": "Entity-level precision, recall and F1 (%), with exact boundaries and types.",
     "classification": "Classification scores (%), each with its 95% interval.",
+    "triples": "Precision, recall and F1 (%) of triples whose three strings are all exact.",
+    "linking": "Precision, recall and F1 (%) of the pairs of a text and a term.",
     "retrieval": "trec_eval's scores (%) over the first 1,000 documents, each with its 95% interval.",
 }
-_IN_CELLS = (*CLASS_METRICS, *retrieval.METRICS)
+_IN_CELLS = (
+    *("auroc", "auprc", "macro_f1", "weighted_f1", "positive_f1", "micro_f1", "accuracy"),
+    *retrieval.METRICS,
+)
 _COLUMNS = [
     *("Corpus", "Model", "Phase", *map(metric_title, _IN_CELLS), "P", "R", "F1"),
-    *(INTERVAL, "Median", "Best seed", "Published F1", "Token F1", "Seeds", "Training documents", "Note"),
+    *(
+        INTERVAL,
+        "Median",
+        "Best seed",
+        "Published F1",
+        "Token F1",
+        "Candidate recall",
+        "Seeds",
+        "Training documents",
+        "Note",
+    ),
 ]
 _EXPLANATIONS = {
     "Median": "Scores are means over seeds. The best seed is picked on this split, so it flatters.",
     "Positive F1": "Positive F1 pools every class but the one that means no finding.",
+    "Candidate recall": "Candidate recall is the share of gold terms that were retrieved for reranking.",
     "Token F1": "Token F1 pools the B and I tags of words, without O.",
 }
 
@@ -92,6 +107,7 @@ def _score_row(outcome: Outcome) -> dict[str, Any]:
         outcome,
         entry.protocol * (entry.protocol != OFFICIAL),
         outcome.method,
+        left_out(outcome) if "auroc" in outcome.metrics else "",
         entry.seen_source and f"pre-trained on {entry.seen_source}, the source of this corpus",
     )
     row |= {"Phase": entry.phase, "Published F1": percent(published[0] if published else None)}
@@ -100,7 +116,11 @@ def _score_row(outcome: Outcome) -> dict[str, Any]:
     if outcome.problem.task == "tagging":
         token_f1 = outcome.scores("token_f1").values[0].mean()
         return row | _f1_cells(outcome.scores) | {"Token F1": percent(token_f1)}
-    for metric in metric_names(outcome.problem):
+    if outcome.problem.task == "linking":
+        row["Candidate recall"] = percent(outcome.scores("candidate_recall").values[0].mean())
+    if "f1" in outcome.metrics:
+        return row | _f1_cells(outcome.scores)
+    for metric in (metric for metric in outcome.metrics if metric in _IN_CELLS):
         found = estimate(outcome.scores(metric))
         row[metric_title(metric)] = with_interval(found.value, found.low, found.high)
     return row
@@ -139,7 +159,7 @@ def type_table(outcomes: Sequence[Outcome], data: str) -> Table:
         | _f1_cells(partial(outcome.scores, label=label))
         | {"Type": label, "Gold": f"{gold:,.0f}"}
         for outcome in outcomes
-        if outcome.problem.task != "retrieval"
+        if outcome.problem.task not in ("retrieval", "linking")
         for label, gold in zip(outcome.labels, outcome.total("gold")[0], strict=True)
     ]
     columns = [

@@ -9,8 +9,8 @@ from clinhelpers.report.table import Table, filled, percent
 from clinhelpers.study.store import Store
 
 _RUN_COLUMNS = [
-    *("Corpus", "Model", "Training documents", "Learning rate", "Batch", "Epoch kept, per seed", "Window"),
-    *("Ceiling F1", "Ran as"),
+    *("Corpus", "Model", "Training documents", "Learning rate", "Batch", "Warm-up", "Epoch kept, per seed"),
+    *("Window", "Head", "Ceiling F1", "Ran as"),
 ]
 
 
@@ -24,6 +24,8 @@ def run_table(outcomes: Sequence[Outcome], data: str) -> Table:
             | {
                 "Learning rate": f"{recipe['learning_rate']:g}",
                 "Batch": recipe["batch_size"],
+                "Warm-up": f"{recipe['warmup']:.0%}" * outcome.entry.sampled,
+                "Head": outcome.head,
                 "Epoch kept, per seed": ", ".join(
                     f"{r['chosen_epoch']} of {len(r['epochs'])}" for r in records
                 ),
@@ -34,14 +36,14 @@ def run_table(outcomes: Sequence[Outcome], data: str) -> Table:
         )
     frame = filled(rows, _RUN_COLUMNS)
     ceiling = (
-        "The ceiling is what a perfect model would score with this tokenizer, this window and flat tags."
+        "The ceiling is what a perfect model would score with this tokenizer, this window and this head."
     )
     return Table("runs", frame, f"How each model was trained. {data}", [ceiling] * ("Ceiling F1" in frame))
 
 
 def search_table(outcomes: Sequence[Outcome], store: Store) -> Table:
     rows, rates = [], set[float]()
-    for outcome in (outcome for outcome in outcomes if outcome.entry.trials):
+    for outcome in (outcome for outcome in outcomes if outcome.entry.trials and not outcome.entry.sampled):
         trials = (store[key] for key in outcome.entry.trials)
         scores = {
             trial.record["settings"]["recipe"]["learning_rate"]: trial.validation_score for trial in trials
@@ -55,7 +57,7 @@ def search_table(outcomes: Sequence[Outcome], store: Store) -> Table:
             | {"Note": "at the grid's edge" * (chosen in (min(scores), max(scores)))}
         )
     if not rows:
-        return Table("search", pd.DataFrame(), "No learning rate was searched. Give several to search them.")
+        return Table("search", pd.DataFrame(), "No grid of learning rates was searched.")
     columns = [
         "Corpus",
         "Model",

@@ -9,6 +9,7 @@ from clinhelpers.document import Decision, Document, label_matrix
 from clinhelpers.problem import Problem
 
 COUNTS = ("correct", "predicted", "gold")
+TUNED = "tuned_"  # Before a metric's name: at thresholds chosen on validation data.
 
 
 def count(
@@ -22,22 +23,29 @@ def count(
 
 
 def metrics(problem: Problem) -> tuple[str, ...]:
-    pooled = "micro_f1" if problem.multi_label else "accuracy"
-    return ("macro_f1", "weighted_f1", pooled, *["positive_f1"] * (problem.negative is not None))
+    pooled = ("micro_f1", "micro_precision", "micro_recall") if problem.multi_label else ("accuracy",)
+    positive = ["positive_f1"] * (problem.negative is not None)
+    return ("macro_f1", "macro_precision", "macro_recall", "weighted_f1", *pooled, *positive)
+
+
+def tuned_metrics(problem: Problem) -> tuple[str, ...]:
+    """Of three or more classes the likeliest is taken, so there is no threshold."""
+    has_threshold = problem.is_binary or problem.multi_label
+    return tuple(TUNED + metric for metric in metrics(problem) if has_threshold)
 
 
 def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]:
-    """A metric from labels x COUNTS on the last two axes.
+    """A metric from labels x COUNTS on the last two axes. As in scikit-learn, 0/0 is 0.
 
-    macro_f1 is the mean over the labels that occur in the gold or in the predictions, and weighted_f1
+    A macro average is over the labels that occur in the gold or in the predictions, and weighted_f1
     weighs each by its gold count. The others pool all labels, and positive_f1 all but the negative one.
     """
-    if metric == "positive_f1":
+    average, _, measure = metric.rpartition("_")
+    if average == "positive":
         totals = totals[..., [label != problem.negative for label in problem.labels], :]
-    if metric not in ("macro_f1", "weighted_f1"):
+    if average not in ("macro", "weighted"):
         totals = totals.sum(-2, keepdims=True)
     correct, predicted, gold = np.moveaxis(totals, -1, 0)
-    if metric in ("precision", "recall"):
-        return (correct / np.maximum(predicted if metric == "precision" else gold, 1))[..., 0]
-    weights = gold if metric == "weighted_f1" else predicted + gold > 0
-    return (2 * correct / np.maximum(predicted + gold, 1) * weights).sum(-1) / np.maximum(weights.sum(-1), 1)
+    chances = {"precision": predicted, "recall": gold}.get(measure, (predicted + gold) / 2)
+    weights = gold if average == "weighted" else predicted + gold > 0
+    return (correct / np.maximum(chances, 0.5) * weights).sum(-1) / np.maximum(weights.sum(-1), 1)

@@ -1,37 +1,87 @@
-"""Areas under the ROC and precision-recall curves. They depend on every document's score, not on counts."""
+"""Areas under the ROC and precision-recall curves. They depend on every item's score, not on counts."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from clinhelpers.problem import Problem
 
-METRICS = ("auroc", "auprc")
+METRICS = ("auroc", "micro_auroc", "auprc")
+
+
+class Scored(NamedTuple):
+    """Documents or words: a row each, with a column per class."""
+
+    gold: NDArray[np.bool_]
+    scores: NDArray
+    groups: NDArray[np.integer]
+
+    def only(self, column: int) -> "Scored":
+        return Scored(self.gold[:, [column]], self.scores[:, [column]], self.groups)
+
+    def pooled(self) -> "Scored":
+        width = self.gold.shape[1]
+        return Scored(self.gold.reshape(-1, 1), self.scores.reshape(-1, 1), self.groups.repeat(width))
 
 
 def metrics(problem: Problem) -> tuple[str, ...]:
-    """Both need two classes, and AUPRC must know which of them is the finding."""
-    if problem.task != "classification" or problem.multi_label or len(problem.labels) != 2:
-        return ()
-    return METRICS if problem.negative in problem.labels else METRICS[:1]
+    """AUPRC must know which of two classes is the finding."""
+    if not problem.is_binary:
+        return ("auroc", "micro_auroc")
+    return ("auroc", "auprc") if problem.negative in problem.labels else ("auroc",)
 
 
 def positive(problem: Problem) -> int:
     return int(problem.labels[1] != problem.negative)
 
 
-def area(metric: str, gold: NDArray[np.bool_], scores: NDArray, weights: NDArray) -> NDArray[np.float64]:
-    """As scikit-learn's roc_auc_score or average_precision_score, for each row of documents' weights.
+def ranked(problem: Problem, scored: Scored, metric: str) -> Scored:
+    """The columns whose areas a metric averages."""
+    if problem.is_binary:
+        return scored.only(positive(problem))
+    return scored.pooled() if metric == "micro_auroc" else scored
 
-    It is NaN where only one class has any weight.
+
+def areas(metric: str, scored: Scored, weights: Iterable[NDArray]) -> NDArray[np.float64]:
+    """As scikit-learn's average_precision_score for auprc, and roc_auc_score otherwise.
+
+    `weights` are slices of rows with a weight per group. The result has those rows and a column per class,
+    and is NaN where a class has no positive or no negative.
     """
-    order = np.argsort(-scores, kind="stable")
-    thresholds = np.flatnonzero(np.diff(scores[order], prepend=np.inf))
-    hits, alarms = (
-        np.add.reduceat(weights[:, order] * side[order], thresholds, axis=1) for side in (gold, ~gold)
-    )
-    found, positives, negatives = hits.cumsum(1), hits.sum(1), alarms.sum(1)
-    if metric == "auroc":
-        total = (alarms * (found - hits / 2)).sum(1) / np.maximum(negatives, 1)
+    steps, found = None, []
+    for rows in weights:
+        steps = steps or [
+            _steps(gold, scores, scored.groups, rows.shape[1], metric)
+            for gold, scores in zip(scored.gold.T, scored.scores.T, strict=True)
+        ]
+        columns = np.ascontiguousarray(rows.T, np.float64)
+        found.append(np.column_stack([_area(metric, *(side @ columns for side in own)) for own in steps]))
+    return np.concatenate(found)
+
+
+def macro(by_class: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean over the last axis, without the classes that have no area."""
+    defined = np.isfinite(by_class).sum(-1)
+    return np.nansum(by_class, -1) / np.where(defined, defined, np.nan)
+
+
+def _steps(gold: NDArray[np.bool_], scores: NDArray, groups: NDArray, count: int, metric: str) -> list[Any]:
+    """Hits and false alarms as steps x groups. A straight stretch of the curve is one step."""
+    ranks = np.unique(-scores, return_inverse=True)[1]
+    hit, alarm = (np.bincount(ranks, side) > 0 for side in (gold, ~gold))
+    alone = hit if metric == "auprc" else hit & alarm
+    steps = np.cumsum(alone | np.roll(alone, 1) | (hit != np.roll(hit, 1)))[ranks]
+    shape = (steps.max() + 1, count)
+    return [sparse.csr_array((np.ones(s.sum()), (steps[s], groups[s])), shape) for s in (gold, ~gold)]
+
+
+def _area(metric: str, hits: NDArray, alarms: NDArray) -> NDArray[np.float64]:
+    found, positives, negatives = hits.cumsum(0), hits.sum(0), alarms.sum(0)
+    if metric == "auprc":
+        total = (hits * found / np.maximum(found + alarms.cumsum(0), 1)).sum(0)
     else:
-        total = (hits * found / np.maximum(found + alarms.cumsum(1), 1)).sum(1)
+        total = (alarms * (found - hits / 2)).sum(0) / np.maximum(negatives, 1)
     return np.where((positives > 0) & (negatives > 0), total / np.maximum(positives, 1), np.nan)

@@ -8,21 +8,28 @@ from numpy.typing import NDArray
 
 from clinhelpers.document import Document, label_matrix
 from clinhelpers.problem import Problem
-from clinhelpers.scoring import classes, curves, entities, retrieval
+from clinhelpers.scoring import answers, classes, curves, entities, retrieval, tokens
 
-CLASS_METRICS = (*curves.METRICS, "macro_f1", "weighted_f1", "positive_f1", "micro_f1", "accuracy")
-ALL_METRICS = (*entities.METRICS, *CLASS_METRICS, *retrieval.METRICS)
+_LABEL_METRICS = classes.metrics(Problem("classification", (), "", multi_label=True, negative=""))
+ALL_METRICS = (
+    *(*entities.METRICS, *tokens.METRICS, *curves.METRICS, *retrieval.METRICS, "candidate_recall"),
+    *(kind + metric for kind in ("", classes.TUNED) for metric in (*_LABEL_METRICS, "accuracy")),
+)
+_SETS = ("triples", "linking")
 
 
 def count_names(problem: Problem) -> tuple[str, ...]:
     others = {"classification": classes.COUNTS, "retrieval": retrieval.COUNTS}
+    others |= dict.fromkeys(_SETS, answers.COUNTS)
     return others.get(problem.task, (*entities.COUNTS, *entities.TOKEN_COUNTS))
 
 
 def metric_names(problem: Problem) -> tuple[str, ...]:
     if problem.task == "classification":
         return (*curves.metrics(problem), *classes.metrics(problem))
-    return retrieval.METRICS if problem.task == "retrieval" else entities.METRICS
+    if problem.task == "tagging":
+        return (*entities.METRICS, *tokens.METRICS * problem.word_scores)
+    return retrieval.METRICS if problem.task == "retrieval" else answers.metrics(problem)
 
 
 def count(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> NDArray:
@@ -31,6 +38,8 @@ def count(problem: Problem, documents: Sequence[Document], predictions: Sequence
         return classes.count(problem, documents, predictions)
     if problem.task == "retrieval":
         return retrieval.count(documents, predictions)
+    if problem.task in _SETS:
+        return answers.count(problem, documents, predictions)
     counters = (entities.count_entities, entities.count_tokens)
     return np.concatenate([counter(documents, predictions, problem.labels) for counter in counters], -1)
 
@@ -39,7 +48,8 @@ def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]
     """A metric from labels x count_names on the last two axes."""
     if problem.task == "classification":
         return classes.score(problem, totals, metric)
-    return (retrieval if problem.task == "retrieval" else entities).score(totals.sum(-2), metric)
+    scorer = {"retrieval": retrieval.score, "tagging": entities.score}.get(problem.task, answers.score)
+    return scorer(totals.sum(-2), metric)
 
 
 def measure(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> float:
@@ -47,10 +57,10 @@ def measure(problem: Problem, documents: Sequence[Document], predictions: Sequen
     if problem.task == "tagging":  # Without counting tokens, which takes longer.
         return entities.entity_f1(documents, predictions)
     if problem.metric in curves.METRICS:
-        column = curves.positive(problem)
-        gold = label_matrix([row.labels for row in documents], problem.labels)[:, column]
-        scores = np.array([decision.scores[column] for decision in predictions])
-        return float(
-            np.nan_to_num(curves.area(problem.metric, gold, scores, np.ones((1, len(gold))))[0], nan=0.5)
+        gold = label_matrix([row.labels for row in documents], problem.labels)
+        scored = curves.Scored(gold, np.stack([row.scores for row in predictions]), np.zeros(len(gold), int))
+        found = curves.areas(
+            problem.metric, curves.ranked(problem, scored, problem.metric), [np.ones((1, 1))]
         )
+        return float(np.nan_to_num(curves.macro(found)[0], nan=0.5))
     return float(score(problem, count(problem, documents, predictions).sum(0), problem.metric))

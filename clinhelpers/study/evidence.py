@@ -8,6 +8,7 @@ import pandas as pd
 
 from clinhelpers.document import Decision, Document, Found, Prediction, Span
 from clinhelpers.problem import Problem
+from clinhelpers.scoring import tokens
 from clinhelpers.scoring.intervals import group_ordinals, sum_by_group
 from clinhelpers.scoring.metrics import count, count_names
 
@@ -25,6 +26,10 @@ def evidence(
     if problem.task == "tagging":
         seen = {_mention(row, span) for row in train for span in row.spans or ()}
         tables["spans"] = _spans_table(documents, predictions, index, seen)
+    elif problem.task == "triples":
+        tables["triples"] = _triples_table(problem, train, documents, predictions)
+    elif problem.task == "linking":
+        tables["terms"] = _terms_table(problem, train, documents, predictions)
     elif problem.task == "retrieval":
         judgements = [list(map(list, row.judgements or ())) for row in documents]
         tables["rankings"] = pd.DataFrame(predictions).assign(judgements=judgements)
@@ -38,6 +43,23 @@ def evidence(
         "resampled_by": "block" if all(row.group is None for row in documents) else "group",
     }
     return facts, tables
+
+
+def words_table(
+    problem: Problem,
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    scores: Sequence[np.ndarray] | None,
+) -> pd.DataFrame:
+    """Each word's gold class and probabilities, which come from the spans if there are no `scores`."""
+    gold = [tokens.gold_classes(row, problem.labels) for row in documents]
+    scores = scores or [
+        tokens.from_spans(*pair, problem.labels) for pair in zip(documents, predictions, strict=True)
+    ]
+    groups = group_ordinals([row.group for row in documents]).astype(np.int32).repeat(list(map(len, gold)))
+    return pd.DataFrame(
+        {"gold": np.concatenate(gold), "scores": list(np.concatenate(scores)), "group": groups}
+    )
 
 
 def _mention(document: Document, span: Span) -> str:
@@ -57,6 +79,46 @@ def _spans_table(
     types = {
         **dict.fromkeys(["document", "start", "end", "label"], "int32"),
         **{"fragments": "object", "gold": "bool", "score": "float32", "well_formed": "bool", "seen": "bool"},
+    }
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def _triples_table(
+    problem: Problem, train: Sequence[Document], documents: Sequence[Document], predictions: Sequence[Any]
+) -> pd.DataFrame:
+    """An argument is given by its first occurrence, or as -1 to -1 if it is not in the text."""
+    seen, rows = {triple[:3] for row in train for triple in row.triples or ()}, []
+    schemas = {schema: position for position, schema in enumerate(problem.schemas)}
+    for row, (document, prediction) in enumerate(zip(documents, predictions, strict=True)):
+        for triple, score in [*((triple, np.nan) for triple in document.triples or ()), *prediction]:
+            starts = [(document.text.find(own), len(own)) for own in (triple.subject, triple.object)]
+            edges = [edge for start, size in starts for edge in (start, start + size * (start >= 0))]
+            rows.append((row, *edges, schemas[triple.schema], np.isnan(score), score, triple[:3] in seen))
+    numbers = ["document", "subject_start", "subject_end", "object_start", "object_end", "schema"]
+    types = {**dict.fromkeys(numbers, "int32"), "gold": "bool", "score": "float32", "seen": "bool"}
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def _terms_table(
+    problem: Problem, train: Sequence[Document], documents: Sequence[Document], predictions: Sequence[Any]
+) -> pd.DataFrame:
+    """Every candidate, and every gold term: one that was not retrieved has no score."""
+    assert problem.collection is not None
+    index = {term: position for position, term in enumerate(problem.collection.terms([*train, *documents]))}
+    seen, rows = {term for row in train for term in row.terms or ()}, []
+    for row, (document, prediction) in enumerate(zip(documents, predictions, strict=True)):
+        gold, offered = document.terms or (), {found.term for found in prediction}
+        missed = [(term, np.nan, False) for term in gold if term not in offered]
+        rows += [
+            (row, index[t], t in gold, kept, score, t in seen) for t, score, kept in [*prediction, *missed]
+        ]
+    types = {
+        "document": "int32",
+        "term": "int32",
+        "gold": "bool",
+        "kept": "bool",
+        "score": "float32",
+        "seen": "bool",
     }
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 

@@ -19,7 +19,9 @@ class Entry:
     Attributes:
         registered: False for a user's own files, to which no published score applies.
         trained_on: "train", or "train+validation".
-        trials: The runs that chose the learning rate.
+        trials: The runs that chose the recipe.
+        development: Whether what its runs call test is the corpus's official development set.
+        sampled: Whether Optuna proposed them. Otherwise they are a grid of learning rates.
         seen_source: The collection that the corpus is drawn from, if the model was pre-trained on it.
     """
 
@@ -36,6 +38,8 @@ class Entry:
     trials: Sequence[str] = ()
     phase: str = ""
     seen_source: str = ""
+    sampled: bool = False
+    development: bool = False
 
 
 @dataclass(frozen=True, repr=False)

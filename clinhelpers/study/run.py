@@ -11,20 +11,24 @@ from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.errors import TrainingError
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
-from clinhelpers.scoring.entities import entity_f1
-from clinhelpers.study.evidence import evidence
+from clinhelpers.scoring.metrics import measure
+from clinhelpers.study.evidence import evidence, words_table
 from clinhelpers.study.store import Store, StoredRun, make_key
 from clinhelpers.tasks import embedding
-from clinhelpers.tasks.kinds import BASELINES, FROZEN, MODELS, Baseline, is_frozen
+from clinhelpers.tasks.entities import EntityFinder
+from clinhelpers.tasks.kinds import BASELINES, FROZEN, Baseline, choose_model, is_frozen
 from clinhelpers.tasks.model import Model
+from clinhelpers.tasks.pointer import Pointer
+from clinhelpers.tasks.spans import SpanFinder
 from clinhelpers.tasks.tagging import Tagger
 from clinhelpers.training.finetune import train_model
-from clinhelpers.training.loop import best_epoch
+from clinhelpers.training.loop import best_epoch, is_behind
 from clinhelpers.training.splits import Splits
 
 _LIBRARIES = ("clinhelpers", "torch", "transformers", "tokenizers", "datasets", "numpy")
-# Like the device, attention changes how the arithmetic is done and not what is computed.
-NOT_IN_KEY = {"attention", "frozen", "pooling"}
+# Like the device, attention changes how the arithmetic is done and not what is computed. The others enter
+# a key only where they apply.
+NOT_IN_KEY = {"attention", "candidates", "frozen", "head", "pooling"}
 
 
 class Trained(NamedTuple):
@@ -38,7 +42,7 @@ class Trained(NamedTuple):
 class Run:
     """`learner` is a checkpoint, or the name of a baseline, which has no recipe or seed.
 
-    A frozen checkpoint has no seed either.
+    A frozen checkpoint has no seed either. `bars` are the scores that a trial must reach, epoch by epoch.
     """
 
     splits: Splits
@@ -46,6 +50,7 @@ class Run:
     learner: Checkpoint | str
     recipe: Recipe
     seed: int
+    bars: tuple[float, ...] = ()
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -56,14 +61,16 @@ class Run:
                 "baseline": self.learner,
                 "method": BASELINES[task][self.learner].METHOD_VERSION,
             }
-        recipe = self.recipe.model_dump(exclude=NOT_IN_KEY) | {
-            "window": self.learner.window(self.recipe.window)
-        }
         shared["checkpoint"] = self.learner.identity
         if self.frozen:
             vectors = embedding.settings(self.learner, self.recipe)
             return {**shared, "method": FROZEN[task].METHOD_VERSION, "vectors": vectors}
-        return {**shared, "method": MODELS[task].METHOD_VERSION, "recipe": recipe, "seed": self.seed}
+        kind, recipe = choose_model(task, self.learner, self.recipe, self.splits.train)
+        shared |= {"head": "spans"} if kind is SpanFinder else {}
+        shared |= {"candidates": recipe.candidates} if task == "linking" else {}
+        shared |= {"bars": list(self.bars)} if self.bars else {}
+        own = {"method": kind.METHOD_VERSION, "recipe": recipe.model_dump(exclude=NOT_IN_KEY)}
+        return {**shared, **own, "seed": self.seed}
 
     @property
     def frozen(self) -> bool:
@@ -104,24 +111,35 @@ class Run:
             embedder = embedding.Embedder(self.learner, self.recipe, device)
             fitted = FROZEN[task](embedder, self.problem, train, validation)
             return Trained(fitted, {"engine": embedder.encoder.describe()}, [], time.perf_counter() - started)
-        model = MODELS[task].untrained(self.learner, self.problem, self.recipe, self.seed, device)
-        history, predictions = train_model(model, self.problem, train, validation, self.seed, name)
+        kind, recipe = choose_model(task, self.learner, self.recipe, train)
+        model = kind.untrained(self.learner, self.problem, recipe, self.seed, device)
+        history, predictions = train_model(model, self.problem, train, validation, self.seed, name, self.bars)
         facts = {
             "engine": model.encoder.describe(),
             "epochs": [asdict(epoch) for epoch in history],
             "chosen_epoch": best_epoch(history).number,
+            "pruned": is_behind(history, self.bars),
+            **{name: value for name, value in model.facts.items() if name == "threshold"},
         }
         return Trained(model, facts, predictions, time.perf_counter() - started)
 
     def add_to(self, store: Store, trained: Trained) -> None:
         started, model = time.perf_counter(), trained.model
         facts, tables = {}, dict[str, Any]()
-        for split, documents in self.splits.scored.items():
-            predictions = (split == "validation" and trained.validation) or model.annotate(documents)
-            facts[split], own = evidence(self.problem, self.splits.train, documents, predictions)
+        for split, documents in self.splits.predicted.items():
+            words = None
+            if self.problem.word_scores and isinstance(model, Tagger):
+                predictions, words = map(list, zip(*model.annotate_words(documents), strict=True))
+            else:
+                predictions = (split == "validation" and trained.validation) or model.annotate(documents)
+            own_facts, own = evidence(self.problem, self.splits.train, documents, predictions)
+            if self.problem.word_scores:
+                own["words"] = words_table(self.problem, documents, predictions, words)
             tables |= {f"{split}.{kind}": table for kind, table in own.items()}
-            if isinstance(model, Tagger):
-                facts[split]["ceiling_f1"] = entity_f1(documents, model.reachable(documents))
+            if split in self.splits.scored:
+                facts[split] = own_facts
+                if isinstance(model, EntityFinder | Pointer):
+                    facts[split]["ceiling_f1"] = measure(self.problem, documents, model.reachable(documents))
         seconds = trained.seconds + time.perf_counter() - started
         store.add_run(self.key, self.record(**trained.facts, splits=facts, seconds=seconds), tables)
 

@@ -1,6 +1,7 @@
 """A notebook's parameters: a profile's values, overridden by whatever the user set."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from itertools import product
@@ -12,8 +13,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from clinhelpers.corpora.record import Record
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.errors import SettingError, suggestion
+from clinhelpers.formats.labelled import Empty
 from clinhelpers.paths import NOTEBOOKS, workspace
 from clinhelpers.recipe import Pooling, Recipe
+from clinhelpers.study.proposals import Grid, Proposer, Sampler, Search
 from clinhelpers.training.splits import Cap
 from clinhelpers.validation import Checked
 
@@ -50,7 +53,7 @@ def _typed_mapping(value: Any) -> Any:
     """A dict from a=1,b=2 or {a: 1, b: 2}."""
     if not isinstance(value, str):
         return value
-    pairs = [item.replace(":", "=").partition("=") for item in _typed_list(value.strip("{} "))]
+    pairs = [re.sub("[:=]", "=", item, count=1).partition("=") for item in _typed_list(value.strip("{} "))]
     return {name.strip(" '\""): setting.strip(" '\"") for name, _, setting in pairs}
 
 
@@ -80,7 +83,9 @@ class Plan(Checked):
 
     Attributes:
         learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
+        search: The same by Optuna, over the learning rate, the batch size and the warm-up.
         refit: Choose the number of epochs on validation data, then train again on both splits.
+        also_flat: Whether a span head is compared with flat tags, in a notebook that does so.
     """
 
     recipe: Recipe = Recipe()
@@ -89,6 +94,21 @@ class Plan(Checked):
     train_documents: Cap = "all"
     validation_documents: Cap = "all"
     refit: bool = False
+    search: Search | None = None
+    also_flat: bool = True
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        if self.search and self.learning_rates:
+            raise SettingError("Give several learning rates for a grid, or trials for a search, not both.")
+
+    def settled(self, recipe: Recipe) -> "Plan":
+        return self.model_copy(update={"recipe": recipe, "learning_rates": [], "search": None})
+
+    def proposer(self) -> Proposer | None:
+        if self.search:
+            return Sampler(self.search)
+        return Grid(self.learning_rates) if self.learning_rates else None
 
 
 class ProbePlan(Checked):
@@ -116,12 +136,18 @@ class Parameters(Checked):
     profile: str = "demo"
     corpora: Names | None = None
     models: Names | None = None
+    folders: Annotated[dict[str, Folder], BeforeValidator(_typed_mapping)] | None = None
     phase_1: Names | None = None
     seeds: Seeds | None = None
     epochs: PositiveInt | None = None
     learning_rate: Annotated[Rates, Field(min_length=1)] | None = None
     batch_size: PositiveInt | None = None
     recipe: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    trials: NonNegativeInt | None = None
+    search: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    code_depth: Cap | None = None
+    top_codes: Cap | None = None
+    empty: Empty | None = None
     train_documents: Cap | None = None
     validation_documents: Cap | None = None
     refit: bool | None = None
@@ -157,18 +183,24 @@ class Settings:
         self.corpora: list[str] = given.corpora or profile["corpora"]
         self.labels: dict[str, list[str]] = profile.get("labels", {})
         self.models: list[str] = list(
-            dict.fromkeys([*(given.models or profile["models"]), *(given.phase_1 or ())])
+            dict.fromkeys(
+                [*(given.models or profile["models"]), *(given.phase_1 or ()), *(given.folders or ())]
+            )
         )
         timing = {"lengths": given.timed_lengths, "documents": given.timed_documents}
         self.timing: dict[str, Any] = profile.get("timing", {}) | {name: v for name, v in timing.items() if v}
+        codes = given.model_dump(include={"code_depth", "top_codes"}, exclude_none=True)
+        self.codes = {name: v for name, v in (profile.get("codes", {}) | codes).items() if v != "all"}
+        self.word_scores: bool = profile.get("word_scores", False)
+        self.half_for_training: bool = profile.get("half_for_training", False)
         self._probes: dict[str, Any] = profile.get("probes", {})
         self.plans: dict[tuple[str, str], Plan] = {}
         for corpus, model in product(self.corpora, self.models):
             own = profile.get("for_model", {}).get(model, {})
-            if corpus in (given.corpora or own.get("corpora", self.corpora)):
-                self.plans[corpus, model] = self._plan(
-                    profile, own, profile.get("for_corpus", {}).get(corpus, {})
-                )
+            usual = own.get("corpora", self.corpora)  # An empty list is for a tokenizer alone.
+            if corpus in ((given.corpora or usual) if usual else self.corpora * bool(given.models)):
+                closer = (layer.get("for_corpus", {}).get(corpus, {}) for layer in (profile, own))
+                self.plans[corpus, model] = self._plan(profile, own, *closer)
 
     @classmethod
     def from_notebook(cls, notebook: str, variables: Mapping[str, Any]) -> "Settings":
@@ -194,7 +226,8 @@ class Settings:
             root = Path(self.given.out_dir).expanduser()
         else:
             # figures/laptop is under version control, so nothing about a user's own files may land there.
-            own = self.uses_own_files or any(Path(model).expanduser().exists() for model in self.models)
+            models = [*self.models, *(self.given.folders or {}).values()]
+            own = self.uses_own_files or any(Path(model).expanduser().exists() for model in models)
             root = workspace() / "figures" / ("own" if own else "")
         return root / self.given.profile / self.notebook
 
@@ -205,13 +238,27 @@ class Settings:
         given = self.given.model_dump(exclude_none=True)
         values: dict[str, Any] = {}
         recipe: dict[str, Any] = {}
+        search: dict[str, Any] = {}
         for layer in (*layers, given):
             if "learning_rate" in layer.get("recipe", {}):  # One rate replaces an earlier layer's grid.
                 values["learning_rates"] = []
             values |= {name: value for name, value in layer.items() if name in Plan.model_fields}
             recipe |= layer.get("recipe", {})
+            search |= layer.get("search", {})
         recipe |= {name: given[name] for name in _RECIPE_SHORTCUTS if name in given}
-        rates = given.get("learning_rate") or values.get("learning_rates", [])
+        values["search"] = self._search(search)
+        rates = given.get("learning_rate") or ([] if values["search"] else values.get("learning_rates", []))
         if len(rates) == 1:  # A grid of one needs no search.
             recipe["learning_rate"], rates = rates[0], []
         return Plan(**{**values, "recipe": Recipe(**recipe), "learning_rates": rates})
+
+    def _search(self, ranges: dict[str, Any]) -> Search | None:
+        """What the user fixed is not searched, and their grid replaces a profile's search."""
+        given = self.given
+        is_asked = bool(given.trials or given.search)
+        is_grid = len(given.learning_rate or ()) > 1
+        if given.trials == 0 or not (is_asked or (ranges.get("trials") and not is_grid)):
+            return None
+        own = (given.recipe or {}) | given.model_dump(exclude_none=True)
+        names = ("trials", "batch_size", "warmup", *["learning_rate"] * (not is_grid))
+        return Search(**ranges | {name: own[name] for name in names if name in own})

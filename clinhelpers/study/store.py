@@ -39,11 +39,18 @@ class StoredRun:
         return self.folder / "model"
 
     @property
+    def state(self) -> str:
+        return next((state for state in ("diverged", "pruned") if self.record.get(state)), "finished")
+
+    @property
+    def curve(self) -> list[float]:
+        """The validation score after each epoch."""
+        return [epoch["validation"] for epoch in self.record.get("epochs", ())]
+
+    @property
     def validation_score(self) -> float | None:
         """Of the epoch that was kept. None if the run diverged."""
-        if "diverged" in self.record:
-            return None
-        return self.record["epochs"][self.record["chosen_epoch"] - 1]["validation"]
+        return None if self.state == "diverged" else self.curve[self.record["chosen_epoch"] - 1]
 
     def table(self, split: str, kind: str) -> pd.DataFrame:
         path = self.folder / f"{split}.{kind}.parquet"

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from clinhelpers.corpora.cblue import OFF_THE_HUB
+from clinhelpers.corpora.codes import has_codes, simplify
 from clinhelpers.corpora.loading import load
 from clinhelpers.corpora.pretraining import KNOWN, PHASE_1, Pretraining
 from clinhelpers.corpora.registry import REGISTRY
@@ -18,6 +20,7 @@ from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.probes import latency
 from clinhelpers.probes.lengths import Lengths
+from clinhelpers.problem import HALF_FOR_TRAINING
 from clinhelpers.study.manifest import Entry, Manifest
 from clinhelpers.study.measurements import stored_timings
 from clinhelpers.study.run import Run, Trained
@@ -89,11 +92,11 @@ class Study:
         names = dict(
             zip(loaded, distinct_names([getattr(c, "name", s) for s, c in loaded.items()]), strict=True)
         )
-        named = [*(given.models or ()), *(given.phase_1 or ())]
+        named = [*(given.models or ()), *(given.phase_1 or ()), *(given.folders or ())]
         return cls(
             corpora={names[source]: corpus for source, corpus in loaded.items()},
             checkpoints={
-                model: attempt(partial(find_checkpoint, model, given.download), required=model in named)
+                model: attempt(partial(_find_model, model, settings), required=model in named)
                 for model in settings.models
             },
             plans={(names[source], model): plan for (source, model), plan in settings.plans.items()},
@@ -133,10 +136,12 @@ class Study:
     @cached_property
     def lengths(self) -> dict[Pair, Lengths]:
         """Of the test documents."""
-        tokenizers = {checkpoint: Tokenizer(checkpoint) for checkpoint in set(self.ready.values())}
-        return {
-            pair: Lengths(tokenizers[found], self.splits[pair[0]].test) for pair, found in self.ready.items()
-        }
+        return {pair: Lengths(self.tokenizers[pair[1]], self.splits[pair[0]].test) for pair in self.ready}
+
+    @cached_property
+    def tokenizers(self) -> dict[str, Tokenizer]:
+        found = self.checkpoints.items()
+        return {model: Tokenizer(own) for model, own in found if isinstance(own, Checkpoint)}
 
     def with_truncation_reversed(self) -> "Study":
         """Where a test document exceeds the window: the same runs truncated, or whole if they were cut."""
@@ -148,7 +153,16 @@ class Study:
                 continue
             plan, (run, *_) = self.plans[name, model], self._choose(name, model)
             recipe = run.changed(truncate=not plan.recipe.truncate).recipe
-            plans[name, model] = plan.model_copy(update={"recipe": recipe, "learning_rates": []})
+            plans[name, model] = plan.settled(recipe)
+        return self._derived(plans)
+
+    def with_flat_tags(self) -> "Study":
+        """Where spans are scored: the same runs with flat tags."""
+        plans = {}
+        for name, model in self.ready:
+            plan, is_tagging = self.plans[name, model], self.loaded[name].task == "tagging"
+            if is_tagging and plan.also_flat and "head" in (run := self._choose(name, model).run).settings:
+                plans[name, model] = plan.settled(run.changed(head="flat").recipe)
         return self._derived(plans)
 
     def with_frozen_encoders(self) -> "Study":
@@ -189,13 +203,8 @@ class Study:
             plan.recipe,
             plan.seeds[0],
         )
-        return search(
-            run,
-            [] if run.frozen else plan.learning_rates,
-            self.store,
-            self.device,
-            f"{name}, {Path(model).name}",
-        )
+        proposer = None if run.frozen else plan.proposer()
+        return search(run, proposer, self.store, self.device, f"{name}, {Path(model).name}")
 
     def _run_model(self, name: str, model: str) -> Entry:
         if (name, model) not in self.ready:
@@ -221,7 +230,7 @@ class Study:
             keep = self.keep_weights and (name, model) == first_trained and seed == plan.seeds[0]
             keys.append(self._key_of(run, title, keep, trained))
             trained = None
-        return replace(self._entry(name, model, plan), runs=keys, trials=trials)
+        return replace(self._entry(name, model, plan), runs=keys, trials=trials, sampled=bool(plan.search))
 
     def _run_baseline(self, name: str, baseline: str) -> Entry:
         """A baseline learns from as much as the best-supplied model does."""
@@ -257,6 +266,7 @@ class Study:
             self.splits[name].protocol,
             trained_on="train+validation" if plan.refit else "train",
             invented=corpus.invented,
+            development=corpus.hidden_test,
             registered=corpus.registered,
             private=corpus.access == "restricted",
             phase=known.phase,
@@ -271,13 +281,24 @@ def distinct_names(names: list[str]) -> list[str]:
     return names
 
 
+def _find_model(model: str, settings: Settings) -> Checkpoint:
+    if folder := (settings.given.folders or {}).get(model):
+        return replace(find_checkpoint(Path(folder)), name=model)
+    if model in OFF_THE_HUB and not Path(model).is_dir():
+        raise Unavailable(f"{model} is not on the Hub. {OFF_THE_HUB[model]} Then set folders: {model}=FOLDER")
+    return find_checkpoint(model, settings.given.download)
+
+
 def _load_whole(source: str, settings: Settings) -> Corpus:
     given = settings.given
-    corpus = load(
-        source, labels=settings.labels.get(source), data_dir=given.data_dir, download=given.download
-    )
+    files = given.model_dump(include={"data_dir", "download", "empty"})
+    corpus = load(source, labels=settings.labels.get(source), **files)
     require_whole(corpus)
-    return corpus
+    if has_codes(corpus):
+        corpus = simplify(corpus, **settings.codes)
+    if settings.half_for_training and "all" in corpus and source not in REGISTRY:
+        corpus = replace(corpus, held_out=HALF_FOR_TRAINING)
+    return corpus.with_word_scores() if settings.word_scores else corpus
 
 
 def attempt(find: Callable[[], T], required: bool) -> T | Unavailable:

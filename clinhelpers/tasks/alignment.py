@@ -1,9 +1,40 @@
 """Which piece speaks for which word."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from clinhelpers.document import Offsets
-from clinhelpers.encoder.tokenizer import Ids, Pieces
+from clinhelpers.document import Document, Offsets
+from clinhelpers.encoder.tokenizer import Ids, Pieces, Tokenizer
+from clinhelpers.encoder.windows import Window, plan_windows
+from clinhelpers.words import find_words
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Aligned:
+    """A document as one tokenizer sees it."""
+
+    document: Document
+    ids: Ids
+    words: Offsets
+    heads: Ids  # Each word's first piece.
+    windows: list[Window]
+
+
+def align_documents(
+    tokenizer: Tokenizer, documents: Sequence[Document], window: int, truncate: bool, by_piece: bool = False
+) -> list[Aligned]:
+    """`by_piece` divides the words of running text wherever the tokenizer does."""
+    aligned = []
+    for document, pieces in zip(documents, tokenizer.split([row.text for row in documents]), strict=True):
+        words = find_words(document)
+        words, heads = align(_divide(words, pieces) if by_piece and document.words is None else words, pieces)
+        length = len(pieces.ids) if len(heads) else 0
+        windows = plan_windows(length, window - tokenizer.single.size, heads.tolist(), truncate)
+        read = heads.searchsorted(windows[-1].own_end) if windows else 0
+        aligned.append(Aligned(document, pieces.ids, words[:read], heads[:read], windows))
+    return aligned
 
 
 def align(words: Offsets, pieces: Pieces) -> tuple[Offsets, Ids]:
@@ -24,3 +55,9 @@ def align(words: Offsets, pieces: Pieces) -> tuple[Offsets, Ids]:
     first = np.diff(heads, prepend=-1) > 0
     last = np.roll(first, -1)
     return np.column_stack([words[first, 0], words[last, 1]]), (heads - space)[first]
+
+
+def _divide(words: Offsets, pieces: Pieces) -> Offsets:
+    (starts, ends), cuts = words.T, np.unique(pieces.offsets[:, 0])
+    cuts = cuts[starts.searchsorted(cuts) > ends.searchsorted(cuts, "right")]
+    return np.column_stack([np.sort(np.concatenate([edges, cuts])) for edges in (starts, ends)])

@@ -13,6 +13,7 @@ from clinhelpers.problem import Problem
 from clinhelpers.tasks.regression import Regression
 from clinhelpers.words import WORD
 
+_HASHES = 2**20
 _SETTINGS = list(product((10.0, 1.0, 100.0), ("balanced", None)))
 
 
@@ -30,15 +31,20 @@ class Majority:
 
 
 class TfIdf:
-    """Words and word pairs, with one regression per label. Its two settings are chosen on validation data."""
+    """Words and word pairs, with one regression per label. Its two settings are chosen on validation data.
 
-    METHOD_VERSION = 1
+    Of two texts it also sees how much of each is in the other.
+    """
+
+    METHOD_VERSION = 2
 
     def __init__(self, problem: Problem, train: Sequence[Document], validation: Sequence[Document]) -> None:
         counts = count_terms(train)
         self._terms = np.flatnonzero(counts.getnnz(axis=0)) if counts.nnz else np.arange(1)
         self._weighting = TfidfTransformer(sublinear_tf=True)
-        features = self._weighting.fit_transform(counts[:, self._terms])
+        self._weighting.fit(counts[:, self._terms])
+        self._pairs = problem.pairs
+        features = self._features(train)
         held_out = validation, self._features(validation) if validation else None
         self._regression = Regression(problem, (train, features), held_out, _SETTINGS, "liblinear")
 
@@ -46,13 +52,24 @@ class TfIdf:
         return self._regression.decide(self._features(documents))
 
     def _features(self, documents: Sequence[Document]) -> Any:
-        return self._weighting.transform(count_terms(documents)[:, self._terms])
+        counts = count_terms(documents)
+        features = self._weighting.transform(counts[:, self._terms])
+        if not self._pairs:
+            return features
+        first, second = (side > 0 for side in (counts[:, :_HASHES], counts[:, _HASHES:]))
+        shares = [first.multiply(second).getnnz(1) / side.getnnz(1).clip(min=1) for side in (first, second)]
+        return sparse.hstack([features, np.column_stack(shares)], format="csr")
 
 
 def count_terms(documents: Sequence[Document]) -> Any:
     """The two texts of a pair are counted apart."""
     hasher = HashingVectorizer(
-        tokenizer=WORD.findall, token_pattern=None, ngram_range=(1, 2), alternate_sign=False, norm=None
+        n_features=_HASHES,
+        tokenizer=WORD.findall,
+        token_pattern=None,
+        ngram_range=(1, 2),
+        alternate_sign=False,
+        norm=None,
     )
     sides = ([row.text for row in documents], [row.text_pair or "" for row in documents])
     return sparse.hstack([hasher.transform(texts) for texts in sides], format="csr")

@@ -17,7 +17,7 @@ from clinhelpers.encoder.windows import cover
 from clinhelpers.errors import SettingError
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
-from clinhelpers.tasks.model import Predictor, checked_texts, require_finite
+from clinhelpers.tasks.model import Predictor, checked_texts
 
 _MULTI, _SINGLE = "multi_label_classification", "single_label_classification"
 
@@ -96,7 +96,8 @@ class Classifier(Predictor):
             parts.append(_join(examples)._replace(targets=targets))
         return len(batch), parts
 
-    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, logits: Tensor, part: Part) -> Tensor:
+        targets = self._sent_targets(part)
         rows = torch.arange(len(logits), device=logits.device)
         firsts, gold = targets[:, 0], targets[:, 1:].float()
         pooled = pool_windows(logits, firsts)
@@ -136,13 +137,7 @@ class Classifier(Predictor):
         sizes = np.array([len(example.sequences) for example in examples])
         starts = sizes.cumsum() - sizes
         firsts = starts.repeat(sizes)
-        packs, outputs = self.encoder.packs_by_length(sequences), []
-        for rows in packs:
-            outputs.append(
-                self.encoder([sequences[row] for row in rows], types and [types[row] for row in rows])
-            )
-            bar.update(int((firsts[rows] == rows).sum()))
-        logits = require_finite(torch.cat(outputs).cpu())[np.concatenate(packs).argsort()]
+        logits = self._logits(sequences, types, lambda rows: bar.update(int((firsts[rows] == rows).sum())))
         pooled = pool_windows(logits, torch.from_numpy(firsts))[starts]
         scores = pooled.sigmoid() if self.multi_label else pooled.softmax(-1)
         return decide(scores.numpy(), self.outputs, self.multi_label)

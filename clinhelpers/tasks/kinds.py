@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from clinhelpers.document import Document
-from clinhelpers.encoder.checkpoint import find_checkpoint
+from clinhelpers.encoder.checkpoint import Checkpoint, find_checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.errors import SettingError
@@ -13,12 +13,18 @@ from clinhelpers.problem import Problem, Task
 from clinhelpers.recipe import Recipe
 from clinhelpers.tags import parse_tag
 from clinhelpers.tasks.bag_of_words import Majority, TfIdf
+from clinhelpers.tasks.candidates import Spelling
 from clinhelpers.tasks.classification import Classifier
 from clinhelpers.tasks.dictionary import Dictionary
 from clinhelpers.tasks.linear_probe import LinearProbe
+from clinhelpers.tasks.linking import Linker
+from clinhelpers.tasks.lookup import Lookup
 from clinhelpers.tasks.model import Predictor
+from clinhelpers.tasks.pointer import USUAL_WINDOW, Pointer
 from clinhelpers.tasks.retrieval import Bm25, Retriever
+from clinhelpers.tasks.spans import NESTED, SpanFinder, overlap
 from clinhelpers.tasks.tagging import Tagger
+from clinhelpers.tasks.triples import TripleFinder
 
 
 class Baseline(Protocol):
@@ -31,14 +37,35 @@ class Baseline(Protocol):
     def annotate(self, documents: Sequence[Document]) -> list[Any]: ...
 
 
-MODELS: dict[Task, type[Predictor]] = {"tagging": Tagger, "classification": Classifier}
+MODELS: dict[Task, type[Predictor]] = {
+    "tagging": Tagger,
+    "classification": Classifier,
+    "triples": TripleFinder,
+    "linking": Linker,
+}
 BASELINES: dict[Task, dict[str, type[Baseline]]] = {
     "tagging": {"dictionary": Dictionary},
     "classification": {"tf-idf": TfIdf, "majority": Majority},
+    "triples": {"lookup": Lookup},
+    "linking": {"spelling": Spelling},
     "retrieval": {"bm25": Bm25},
 }
+_OWN_HEADS: dict[str, type[Predictor]] = {"spans": SpanFinder, "triples": TripleFinder, "linking": Linker}
 # These take an encoder as it is, and have no randomness.
 FROZEN: dict[Task, type[LinearProbe | Retriever]] = {"classification": LinearProbe, "retrieval": Retriever}
+
+
+def choose_model(
+    task: Task, checkpoint: Checkpoint, recipe: Recipe, train: Sequence[Document]
+) -> tuple[type[Predictor], Recipe]:
+    """The kind of model, and the recipe with its window settled."""
+    kind = MODELS[task]
+    if task == "tagging" and recipe.head != "flat" and (recipe.head == "spans" or overlap(train) > NESTED):
+        kind = SpanFinder
+    window = checkpoint.window(recipe.window)
+    if issubclass(kind, Pointer) and recipe.window is None:
+        window = min(window, USUAL_WINDOW)
+    return kind, recipe.model_copy(update={"window": window})
 
 
 def is_frozen(task: Task, recipe: Recipe) -> bool:
@@ -48,9 +75,11 @@ def is_frozen(task: Task, recipe: Recipe) -> bool:
 
 
 def load_model(folder: PathLike, device: str = "auto") -> Any:
-    """Opens a saved Tagger or Classifier, or any other classifier of sequences or of IOB tags."""
+    """Opens a saved model of any kind, or any other classifier of sequences or of IOB tags."""
     checkpoint = find_checkpoint(folder)
     config = checkpoint.config
+    if own := _OWN_HEADS.get(getattr(config, "clinhelpers_head", {}).get("kind", "")):
+        return own(Encoder(checkpoint, own.AUTO_CLASS, Hardware.choose(device)), Recipe(**config.clinhelpers))
     classifies = any(name.endswith("ForSequenceClassification") for name in config.architectures or ())
     if classifies and (
         config.problem_type == "regression" or (config.num_labels == 1 and not config.problem_type)

@@ -76,8 +76,8 @@ class MaskedModel(Model):
         parts = [_join([readings[row] for row in pack]) for pack in packs]
         return sum(len(positions) for part in parts for positions in part.picked or ()), parts
 
-    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
-        return nn.functional.cross_entropy(logits, targets, reduction="sum")
+    def loss(self, logits: Tensor, part: Part) -> Tensor:
+        return nn.functional.cross_entropy(logits, self._sent_targets(part), reduction="sum")
 
     @torch.inference_mode()
     def probabilities(self, example: Example) -> Tensor:
@@ -101,8 +101,7 @@ class MaskedModel(Model):
         packs, outputs = self.encoder.packs_by_length([reading.sequences[0] for _, reading in jobs]), []
         for pack in packs:
             part = _join([jobs[job][1] for job in pack])
-            assert part.targets is not None
-            outputs.append(_ranks(self.encoder.run(part), self.encoder.hardware.send(part.targets)))
+            outputs.append(_ranks(self.encoder.run(part), self._sent_targets(part)))
             bar.update(sum(job == 0 or jobs[job - 1][0] != jobs[job][0] for job in pack))
         by_job: dict[int, Ids] = {}
         for pack, output in zip(packs, outputs, strict=True):

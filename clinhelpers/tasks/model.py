@@ -3,11 +3,12 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from clinhelpers.corpus import Corpus
@@ -16,12 +17,14 @@ from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part
+from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import quiet_transformers
 from clinhelpers.errors import SettingError, TrainingError
 from clinhelpers.paths import PathLike
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Recipe
+from clinhelpers.scoring.answers import USUAL_THRESHOLD
 from clinhelpers.tasks import exposure
 
 TEXTS_AT_ONCE = 4096
@@ -32,6 +35,7 @@ class Model(ABC):
     AUTO_CLASS: ClassVar[Any]
     # Part of every run's key. Raise it when a change to the task or the engine moves predictions.
     METHOD_VERSION: ClassVar[int]
+    HEAD_RATE: ClassVar[float] = 1  # The head's learning rate, as a multiple of the encoder's.
 
     def __init__(self, encoder: Encoder, recipe: Recipe) -> None:
         self.encoder, self.recipe = encoder, recipe
@@ -56,13 +60,15 @@ class Model(ABC):
 
     def annotate(self, documents: Sequence[Document], examples: Sequence[Any] | None = None) -> list[Any]:
         """A prediction per document. `examples` spares the tokenising of documents that were encoded."""
-        self.encoder.model.eval()
-        predictions: list[Any] = []
-        with progress_bar("Predicting", len(documents), "text") as bar:
-            for first in range(0, len(documents), TEXTS_AT_ONCE):
-                rows = slice(first, first + TEXTS_AT_ONCE)
-                predictions += self._infer(examples[rows] if examples else self.encode(documents[rows]), bar)
-        return predictions
+        return self._in_blocks(documents, examples, self._infer)
+
+    def lessons(self, train: Sequence[Document]) -> list[Any]:
+        """The training documents, encoded. It is called before any other document is."""
+        return self.encode(train)
+
+    def validate(self, documents: Sequence[Document], examples: Sequence[Any]) -> list[Any]:
+        """Predictions for the validation documents. A model with a threshold chooses it on them."""
+        return self.annotate(documents, examples)
 
     def vary(self, batch: Sequence[Any], progress: float, random: np.random.Generator) -> Sequence[Any]:
         """A batch as it is trained on at this point, from 0 at the first update to 1 at the last."""
@@ -77,11 +83,26 @@ class Model(ABC):
         """How many targets a batch of encoded documents has, and the batch cut into forward passes."""
 
     @abstractmethod
-    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, logits: Tensor, part: Part) -> Tensor:
         """The sum of one part's losses. It never waits for the device."""
 
     @abstractmethod
     def _infer(self, examples: Sequence[Any], bar: Any) -> list[Any]: ...
+
+    def _in_blocks(
+        self, documents: Sequence[Document], examples: Sequence[Any] | None, infer: Callable[..., list[Any]]
+    ) -> list[Any]:
+        self.encoder.model.eval()
+        predictions: list[Any] = []
+        with progress_bar("Predicting", len(documents), "text") as bar:
+            for first in range(0, len(documents), TEXTS_AT_ONCE):
+                rows = slice(first, first + TEXTS_AT_ONCE)
+                predictions += infer(examples[rows] if examples else self.encode(documents[rows]), bar)
+        return predictions
+
+    def _sent_targets(self, part: Part) -> Tensor:
+        assert part.targets is not None
+        return self.encoder.hardware.send(part.targets)
 
 
 class Predictor(Model):
@@ -89,9 +110,14 @@ class Predictor(Model):
 
     def __init__(self, encoder: Encoder, recipe: Recipe) -> None:
         super().__init__(encoder, recipe)
+        self.facts: dict[str, Any] = getattr(encoder.model.config, "clinhelpers_head", {})
         names = encoder.model.config.id2label
         self.outputs: list[str] = [names[index] for index in range(len(names))]
         self._output_ids = {name: index for index, name in enumerate(self.outputs)}
+
+    @property
+    def threshold(self) -> float:
+        return self.facts.get("threshold", USUAL_THRESHOLD)
 
     @classmethod
     def untrained(
@@ -100,6 +126,8 @@ class Predictor(Model):
         hardware, options = Hardware.choose(device, recipe), cls._head_options(problem)
         options["label2id"] = {name: index for index, name in options["id2label"].items()}
         encoder = Encoder(checkpoint, cls.AUTO_CLASS, hardware, seed, **options)
+        # What a saved model knows of itself. It replaces what a fine-tuned checkpoint brought along.
+        encoder.model.config.clinhelpers_head = cls._head_facts(problem)
         # A checkpoint that is already fine-tuned would otherwise keep a head made for other labels.
         head = getattr(encoder.model, "classifier", None)
         if isinstance(last := getattr(head, "out_proj", head), nn.Linear):
@@ -107,6 +135,22 @@ class Predictor(Model):
                 nn.init.normal_(last.weight, std=getattr(checkpoint.config, "initializer_range", 0.02))
                 nn.init.zeros_(last.bias)
         return cls(encoder, recipe)
+
+    def _logits(self, sequences: Sequence[Ids], types: Sequence[Ids] | None, done: Any = None) -> Tensor:
+        """A row per sequence, in order and on the host. `done` is told the rows of each pass."""
+        packs, outputs = self.encoder.packs_by_length(sequences), []
+        for rows in packs:
+            outputs.append(
+                self.encoder([sequences[row] for row in rows], types and [types[row] for row in rows])
+            )
+            if done:
+                done(rows)
+        return require_finite(torch.cat(outputs).cpu())[np.concatenate(packs).argsort()]
+
+    @classmethod
+    def _head_facts(cls, problem: Problem) -> dict[str, Any]:
+        """For a head that plain transformers cannot decode: its kind, and what it needs to be decoded."""
+        return {}
 
     @classmethod
     @abstractmethod

@@ -13,8 +13,8 @@ from clinhelpers.paths import PathLike
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
 from clinhelpers.scoring.metrics import measure
-from clinhelpers.tasks.kinds import MODELS, is_frozen
-from clinhelpers.tasks.model import Model
+from clinhelpers.tasks.kinds import choose_model, is_frozen
+from clinhelpers.tasks.model import Predictor
 from clinhelpers.training.loop import Epoch, fit
 
 
@@ -26,7 +26,7 @@ def finetune(
     seed: int = 0,
     device: str = "auto",
 ) -> Any:
-    """Trains a Tagger or a Classifier by exactly the recipe on "train" (or "all").
+    """Trains the model for the corpus's task by exactly the recipe on "train" (or "all").
 
     The validation split is read only if the recipe has a patience, and the best epoch is then kept.
     """
@@ -40,36 +40,44 @@ def finetune(
     train = corpus.training_documents()
     validation = corpus.labelled("validation") if recipe.patience else []
     require_lessons(corpus.problem, train, corpus.name)
-    untrained = MODELS[corpus.task].untrained(find_checkpoint(model), corpus.problem, recipe, seed, device)
+    checkpoint = find_checkpoint(model)
+    kind, recipe = choose_model(corpus.task, checkpoint, recipe, train)
+    untrained = kind.untrained(checkpoint, corpus.problem, recipe, seed, device)
     train_model(untrained, corpus.problem, train, validation, seed)
     return untrained
 
 
 def train_model(
-    model: Model,
+    model: Predictor,
     problem: Problem,
     train: Sequence[Document],
     validation: Sequence[Document],
     seed: int,
     name: str = "Training",
+    bars: Sequence[float] = (),
 ) -> tuple[list[Epoch], list[Any]]:
     """The epochs, and the predictions for the validation documents from the one that was kept."""
-    examples, best, best_score = model.encode(validation), [], 0.0
+    lessons = model.lessons(train)
+    examples, best, best_score, best_facts = model.encode(validation), [], 0.0, {}
 
     def validate() -> float:
-        nonlocal best, best_score
-        predictions = model.annotate(validation, examples)
+        nonlocal best, best_score, best_facts
+        predictions = model.validate(validation, examples)
         score = measure(problem, validation, predictions)
         if score >= best_score:
-            best, best_score = predictions, score
+            best, best_score, best_facts = predictions, score, dict(model.facts)
         return score
 
-    return fit(model, model.encode(train), seed, validate if validation else None, name), best
+    history = fit(model, lessons, seed, validate if validation else None, name, bars)
+    model.facts.update(best_facts)
+    return history, best
 
 
 def require_lessons(problem: Problem, train: Sequence[Document], corpus: str) -> None:
     if problem.task in ("tagging", "text") and not any(document.spans for document in train):
         raise SettingError(f"The training documents of {corpus} hold no entity to learn from.")
+    if problem.task in ("triples", "linking") and not any(document.answers for document in train):
+        raise SettingError(f"The training documents of {corpus} hold no answer to learn from.")
     if problem.task == "classification" and len({tuple(document.labels or ()) for document in train}) < 2:
         raise SettingError(
             f"The training documents of {corpus} all have the same answer, so there is nothing to learn."

@@ -40,6 +40,7 @@ def train_epochs(task: Model, examples: Sequence[Any], seed: int, name: str = "T
                         losses += updates.read_losses()
                         bar.set_postfix(epoch=number, loss=f"{np.mean(losses[-20:]):.4f}", refresh=False)
                     bar.update()
+            updates.finish_epoch()
             yield Epoch(number, float(np.mean(losses)), time.perf_counter() - started)
 
 
@@ -49,8 +50,12 @@ def fit(
     seed: int,
     validate: Callable[[], float] | None = None,
     name: str = "Training",
+    bars: Sequence[float] = (),
 ) -> list[Epoch]:
-    """Trains to the end or, given `validate`, leaves the model as it was after its best epoch."""
+    """Trains to the end or, given `validate`, leaves the model as it was after its best epoch.
+
+    It gives up if its best score is below an epoch's bar.
+    """
     model, history = task.encoder.model, []
     best_weights = None
     for epoch in train_epochs(task, examples, seed, name):
@@ -63,11 +68,15 @@ def fit(
             best_weights = None  # Freed first, so that two copies never exist.
             if epoch.number < task.recipe.epochs:
                 best_weights = {key: value.to("cpu", copy=True) for key, value in model.state_dict().items()}
-        elif waited == task.recipe.patience:
+        if waited == task.recipe.patience or is_behind(history, bars):
             break
     if best_weights is not None:
         model.load_state_dict(best_weights)
     return history
+
+
+def is_behind(history: Sequence[Epoch], bars: Sequence[float]) -> bool:
+    return len(history) <= len(bars) and (best_epoch(history).validation or 0) < bars[len(history) - 1]
 
 
 def best_epoch(history: Sequence[Epoch]) -> Epoch:

@@ -12,28 +12,32 @@ from pydantic import PositiveInt
 
 from clinhelpers.collection import Collection
 from clinhelpers.corpora.registry import REGISTRY
-from clinhelpers.corpus import OFFICIAL, Corpus, fingerprint
+from clinhelpers.corpus import DEVELOPMENT, OFFICIAL, Corpus, fingerprint
 from clinhelpers.document import Document
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.scoring.intervals import group_ordinals
 
 Cap = PositiveInt | Literal["all"]
-_TEST_EVERY, _VALIDATION_EVERY = 5, 8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Splits:
-    """A split that a run does not use is empty."""
+    """A split that a run does not use is empty. `hidden` has no answers, and is predicted but not scored."""
 
     train: Sequence[Document]
     validation: Sequence[Document]
     test: Sequence[Document]
     protocol: str
     collection: Collection | None = None
+    hidden: Sequence[Document] = ()
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
-        return {name: fingerprint(rows) for name, rows in {"train": self.train, **self.scored}.items()}
+        return {name: fingerprint(rows) for name, rows in {"train": self.train, **self.predicted}.items()}
+
+    @property
+    def predicted(self) -> dict[str, Sequence[Document]]:
+        return self.scored | ({"hidden": self.hidden} if self.hidden and self.test else {})
 
     @property
     def scored(self) -> dict[str, Sequence[Document]]:
@@ -48,18 +52,28 @@ class Splits:
 
 
 def make_splits(corpus: Corpus) -> Splits:
-    """The corpus's own splits. Missing ones are held out by group: an unsplit corpus goes 70/10/20."""
+    """The corpus's own splits. Missing ones are held out by group, and stratified."""
     require_whole(corpus)
     if corpus.task == "retrieval":
         return _query_splits(corpus)
     train = corpus.training_documents()
     validation, test = (corpus.labelled(name) if name in corpus else [] for name in ("validation", "test"))
     protocol = [corpus.protocol or OFFICIAL] if test else ["held-out test", corpus.protocol]
+    hidden = corpus.documents("test") if corpus.hidden_test and "test" in corpus else []
+    if corpus.hidden_test:
+        validation, test, protocol = [], validation, [DEVELOPMENT, corpus.protocol]
     if not test:
-        train, test = _hold_out(train, _TEST_EVERY, corpus.name)
+        train, test = _hold_out(train, corpus.held_out.test, corpus)
     if not validation:
-        train, validation = _hold_out(train, _VALIDATION_EVERY, corpus.name)
-    return Splits(train, validation, test, ", ".join(filter(None, [*protocol, corpus.variant])))
+        train, validation = _hold_out(train, corpus.held_out.validation, corpus)
+    return Splits(
+        train,
+        validation,
+        test,
+        ", ".join(filter(None, [*protocol, corpus.variant])),
+        corpus.problem.collection,
+        hidden,
+    )
 
 
 def require_whole(corpus: Corpus) -> None:
@@ -79,19 +93,18 @@ def _query_splits(corpus: Corpus) -> Splits:
     return Splits([], validation, corpus.documents(last), protocol, corpus.problem.collection)
 
 
-def _hold_out(documents: list[Document], every: int, corpus: str) -> tuple[list[Document], list[Document]]:
+def _hold_out(documents: list[Document], every: int, corpus: Corpus) -> tuple[list[Document], list[Document]]:
     """Every n-th group, once they are shuffled and then sorted by their rarest label to stratify them."""
     groups = group_ordinals([document.group for document in documents])
     if len(set(groups.tolist())) < 2:
         raise SettingError(
-            f"{corpus} has too few documents or groups to hold some out for validation and test."
+            f"{corpus.name} has too few documents or groups to hold some out for validation and test."
         )
-    labels = Counter(label for document in documents for label in document.labels or ())
+    answers = [(row.answers if corpus.held_out.by_types else row.labels) or () for row in documents]
+    labels = Counter(label for own in answers for label in own)
     ranks = {label: rank for rank, (label, _) in enumerate(labels.most_common(), 1)}
     rarest = np.zeros(groups.max() + 1, int)
-    np.maximum.at(
-        rarest, groups, [max((ranks[label] for label in row.labels or ()), default=0) for row in documents]
-    )
+    np.maximum.at(rarest, groups, [max((ranks[label] for label in own), default=0) for own in answers])
     order = np.lexsort((np.random.default_rng(0).random(len(rarest)), rarest))
     is_held = np.isin(groups, order[::every])
     return list(compress(documents, ~is_held)), list(compress(documents, is_held))

@@ -1,6 +1,7 @@
 """AdamW with linear warm-up and decay. No step waits for the device."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,28 +11,40 @@ from torch import Tensor, nn
 from clinhelpers.encoder.pack import Part
 from clinhelpers.errors import TrainingError
 from clinhelpers.tasks.model import Model
+from clinhelpers.training.rows import UsedRows
 
 
 class Updates:
     def __init__(self, task: Model, total_steps: int) -> None:
         self.task, self.total_steps, self.step = task, total_steps, 0
         recipe, hardware = task.recipe, task.encoder.hardware
-        self._parameters = list(task.encoder.model.parameters())
+        self._scaler = hardware.loss_scaler()
+        table = None if self._scaler.is_enabled() else task.encoder.lookup_table
+        self._parameters = [own for own in task.encoder.model.parameters() if own is not table]
+        body = set(task.encoder.model.base_model.parameters())
+        kinds = defaultdict(list)
+        for parameter in self._parameters:
+            decay = recipe.weight_decay if parameter.ndim > 1 else 0.0
+            kinds[decay, 1 if parameter in body else task.HEAD_RATE].append(parameter)
         groups = [
-            {"params": [p for p in self._parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
-            {"params": [p for p in self._parameters if p.ndim <= 1], "weight_decay": 0.0},
+            {"params": own, "weight_decay": decay, "pace": pace} for (decay, pace), own in kinds.items()
         ]
         self._optimizer = torch.optim.AdamW(groups, eps=recipe.adam_epsilon, fused=True)
-        self._scaler = hardware.loss_scaler()
+        self._rows = None if table is None else UsedRows(table, self._optimizer.defaults, recipe.weight_decay)
         self._unread: list[Tensor] = []
 
     def apply(self, batch: Sequence[Any]) -> None:
         """One optimiser step on one batch."""
         count, parts = self.task.parts(batch)
+        rate = self.task.recipe.learning_rate * self._share_of_rate()
         for group in self._optimizer.param_groups:
-            group["lr"] = self.task.recipe.learning_rate * self._share_of_rate()
+            group["lr"] = rate * group["pace"]
         self.step += 1
-        self._unread.append(self._step(parts, count) if count else self._parameters[0].new_zeros(2))
+        self._unread.append(self._step(parts, count, rate) if count else self._parameters[0].new_zeros(2))
+
+    def finish_epoch(self) -> None:
+        if self._rows:
+            self._rows.settle()
 
     def read_losses(self) -> list[float]:
         """The mean loss of each step since the last call. Raises at the first that went wrong."""
@@ -45,19 +58,24 @@ class Updates:
                 )
         return [loss for loss, _ in rows]
 
-    def _step(self, parts: Sequence[Part], count: int) -> Tensor:
+    def _step(self, parts: Sequence[Part], count: int, rate: float) -> Tensor:
         """The mean loss and the gradient's norm."""
         encoder, total = self.task.encoder, self._parameters[0].new_zeros(())
+        if self._rows:
+            self._rows.admit([ids for part in parts for ids in part.sequences])
         for part in parts:
-            assert part.targets is not None
             # Dividing by the whole batch's count makes the split into packs invisible in the gradient.
-            loss = self.task.loss(encoder.run(part), encoder.hardware.send(part.targets)) / count
+            loss = self.task.loss(encoder.run(part), part) / count
             self._scaler.scale(loss).backward()
             total += loss.detach()
         self._scaler.unscale_(self._optimizer)
-        norm = nn.utils.get_total_norm([p.grad for p in self._parameters if p.grad is not None])
+        rows = [self._rows.take_gradient()] if self._rows else []
+        norm = nn.utils.get_total_norm([*rows, *(p.grad for p in self._parameters if p.grad is not None)])
         # The fused optimiser divides by this as it reads the gradient, so clipping costs no pass of its own.
-        self._optimizer.grad_scale = (norm / self.task.recipe.max_grad_norm).clamp(min=1)  # type: ignore[attr-defined]
+        divisor = (norm / self.task.recipe.max_grad_norm).clamp(min=1)
+        self._optimizer.grad_scale = divisor  # type: ignore[attr-defined]
+        if self._rows:
+            self._rows.step(rows[0], rate, divisor)
         self._scaler.step(self._optimizer)
         self._scaler.update()
         encoder.clear_gradients()

@@ -1,0 +1,81 @@
+"""What follows from stored probabilities: areas, tuned thresholds and scores per word."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinhelpers.problem import Problem
+from clinhelpers.scoring import classes, curves, tokens
+from clinhelpers.scoring.curves import Scored
+from clinhelpers.scoring.intervals import resample, sample_weights
+from clinhelpers.scoring.thresholds import best_threshold
+from clinhelpers.study.store import StoredRun
+
+
+class Probabilities:
+    """Of a classifier's documents or a tagger's words. Arrays are bootstrap samples x seeds x ..."""
+
+    def __init__(self, problem: Problem, runs: Sequence[StoredRun], split: str) -> None:
+        self._problem, self._runs = problem, runs
+        self._groups = runs[0].record["splits"][split]["groups"]
+        self.classes = (tokens.OUTSIDE, *problem.labels) if problem.word_scores else problem.labels
+        self.by_seed = [self._read(run, split) for run in runs]
+        self._areas: dict[str, NDArray[np.float64]] = {}
+
+    def score(self, metric: str, label: str | None = None) -> NDArray[np.float64]:
+        """For one label, f1, precision and recall stand where the averages' names would."""
+        columns = slice(None) if label is None else [self.classes.index(label)]
+        plain = metric.removeprefix("token_").removeprefix(classes.TUNED)
+        if plain in curves.METRICS:
+            return curves.macro(self.areas(plain)[..., slice(None) if self._problem.is_binary else columns])
+        if plain == "types_f1":
+            plain, columns = "macro_f1", slice(1, None)
+        return classes.score(self._problem, self.totals[:, :, columns], plain)
+
+    def areas(self, metric: str) -> NDArray[np.float64]:
+        if metric not in self._areas:
+            ranked = (curves.ranked(self._problem, scored, metric) for scored in self.by_seed)
+            found = [curves.areas(metric, own, sample_weights(self._groups)) for own in ranked]
+            self._areas[metric] = np.stack(found, 1)
+        return self._areas[metric]
+
+    @property
+    def left_out(self) -> str:
+        """How many classes have no AUROC."""
+        count = sum(gold.all() or not gold.any() for gold in self.by_seed[0].gold.T)
+        return f"{count} of {len(self.classes)}" if count else ""
+
+    @cached_property
+    def thresholds(self) -> NDArray[np.float64]:
+        """Seeds x classes, each from that seed's validation predictions."""
+        return np.array([self._tune(self._read(run, "validation")) for run in self._runs])
+
+    @cached_property
+    def totals(self) -> NDArray[np.float64]:
+        """... x classes x counts: of words by their likeliest class, or of documents at the thresholds."""
+        counts = np.zeros((self._groups, len(self._runs), len(self.classes), len(classes.COUNTS)))
+        for seed, (gold, scores, groups) in enumerate(self.by_seed):
+            if self._problem.word_scores:
+                chosen = scores.argmax(1)[:, None] == np.arange(len(self.classes))
+            else:
+                chosen = scores > self.thresholds[seed]
+            if self._problem.is_binary:
+                finding = curves.positive(self._problem)
+                chosen[:, 1 - finding] = ~chosen[:, finding]
+            for kind, marks in enumerate((gold & chosen, chosen, gold)):
+                rows, columns = np.nonzero(marks)
+                np.add.at(counts[:, seed, :, kind], (groups[rows], columns), 1)
+        return resample(counts)
+
+    def _tune(self, validation: Scored) -> list[float]:
+        pairs = zip(validation.gold.T, validation.scores.T, strict=True)
+        return [best_threshold(gold, scores, gold.sum(), self._problem.is_binary) for gold, scores in pairs]
+
+    def _read(self, run: StoredRun, split: str) -> Scored:
+        table = run.table(split, "words" if self._problem.word_scores else "labels")
+        gold = np.zeros((len(table), len(self.classes)), bool)
+        answers = table["gold"].explode().dropna()
+        gold[answers.index, answers.to_numpy(int)] = True
+        return Scored(gold, np.stack(table["scores"].tolist()), table["group"].to_numpy())
