@@ -77,6 +77,22 @@ def test_the_demo_learns_and_a_second_execution_trains_nothing(tmp_path, from_hu
     assert "no pretrained masked-language head" in (folder / "top-k.md").read_text()
     assert pd.read_csv(folder / "adaptation.csv")["Gain"].iloc[0] > 0
 
+    folder = folder.with_name("medbert_de")
+    scores = pd.read_csv(folder / "results.csv").set_index(["metric", "corpus", "model"])["value"]
+    assert all(scores["auroc", f"sample-{name}", model] > 0.65 for name in ("chest-ct", "chest-xray", "ops"))
+    assert all(
+        scores["token_auroc", f"sample-{name}", model] > 0.9 for name in ("wrist", "ggponc", "letters")
+    )
+    assert len(pd.read_csv(folder / "trials.csv")) == 4
+    assert set(pd.read_csv(folder / "published-order.csv")["Ahead"]) == {"medBERT.de", "medBERT.de-dedup"}
+    folder = folder.with_name("cblue")
+    row = pd.read_csv(folder / "leaderboard.csv").iloc[0]
+    assert row[["sample-cmeee", "sample-chip-cdn", "sample-chip-ctc", "sample-kuake-qic"]].min() > 60
+    assert row["sample-cmeie"] > 25
+    heads = pd.read_csv(folder / "heads.csv").iloc[0]
+    assert heads["Spans, ceiling"] == 100 > heads["Flat tags, ceiling"]
+    assert len(zipfile.ZipFile(folder / "submission.zip").namelist()) == 8
+
     before = modified(tmp_path / "runs")
     for name in notebook_names():
         page = (folder.with_name(name) / f"{name}.html").read_text()
@@ -127,6 +143,27 @@ def test_the_paper_profile_on_restricted_corpora_leaks_no_text(tmp_path, tiny):
     folder = work / "figures" / "own" / "paper" / "bioclinical_modernbert"
     assert pd.read_csv(folder / "runs.csv")["Window"].tolist() == ["64, truncated", "64, truncated", "64"]
     assert "phenotype-authors" in pd.read_csv(folder / "truncation.csv")["Corpus"].tolist()
+
+
+def test_a_hospitals_reports_are_searched_and_leak_no_text(tmp_path, tiny):
+    data, work = tmp_path / "data", tmp_path / "work"
+    for name, copy in {"ops": "ops-surgery", "wrist": "wrist-ner", "chest-ct": "own"}.items():
+        for path in shutil.copytree(SAMPLE / f"sample-{name}", data / copy).iterdir():
+            path.write_text(re.sub(r"(?<=[ .])[A-Z][a-z]{7}(?=[ .])", MARKER, path.read_text()))
+    assert all(MARKER in path.read_text() for path in data.glob("*/[tr][re]*[ns].csv"))
+    parameters = {
+        **{"corpora": f"ops-surgery,wrist-ner,{data / 'own'}", "empty": "negative", "code_depth": 4},
+        **{"models": tiny("roberta"), "epochs": 2, "seeds": 2, "trials": 2, "data_dir": data},
+    }
+    subprocess.run(["git", "init", "-q", work], check=True)
+    arguments = ["--profile", "paper", *(part for pair in parameters.items() for part in ("-p", *pair))]
+    assert_no_marker(
+        work, call("clinhelpers", "run", "medbert_de", *arguments, cwd=work, CLINHELPERS_RUNS="runs")
+    )
+    folder = work / "figures" / "own" / "paper" / "medbert_de"
+    assert len(pd.read_csv(folder / "trials.csv")) == 6
+    assert "5-470" in set(pd.read_csv(folder / "classes.csv")["Class"])
+    assert not subprocess.check_output(["git", "-C", work, "status", "--porcelain"])
 
 
 def test_probes_on_private_notes_and_queries_leak_no_text(tmp_path, tiny):
@@ -248,3 +285,11 @@ def test_the_paper_profile_with_nothing_at_hand_says_what_is_missing(tmp_path, n
     folder = tmp_path / "figures" / "paper" / name
     assert pd.read_csv(folder / f"{table}.csv")["Note"].str.contains("not been downloaded").sum() == models
     assert "Apply at" in (folder / "scores-classification.md").read_text()
+
+
+@pytest.mark.parametrize(("name", "advice"), [("medbert_de", "ask its authors"), ("cblue", "tianchi")])
+def test_a_benchmark_without_its_data_says_where_to_get_it(tmp_path, name, advice):
+    arguments = ["--profile", "paper", "--data-dir", "empty", "-p", "download", "false"]
+    done = call("clinhelpers", "run", name, *arguments, cwd=tmp_path, HF_HUB_CACHE="empty")
+    assert done.returncode == 0, done.stderr
+    assert advice in (tmp_path / "figures" / "paper" / name / "scores-classification.md").read_text()
