@@ -14,7 +14,7 @@ from clinhelpers.errors import FormatError
 from clinhelpers.formats.cblue import find_releases
 from clinhelpers.formats.submission import check_submission
 from clinhelpers.paths import SAMPLE
-from clinhelpers.report import cases, leaderboard
+from clinhelpers.report import cases, classifiers, leaderboard
 from clinhelpers.report.matrices import _drawable
 from clinhelpers.training.splits import make_splits
 
@@ -49,7 +49,19 @@ def test_zips_give_what_folders_give(folder, one_zip):
     for name in (record.name for record in RECORDS):
         assert digest(ch.load(name, data_dir=folder.parent)) == digest(ch.load(f"sample-{name}"))
     if not one_zip:
-        assert ch.load(folder / "CHIP-CDN.zip").task == "linking"
+        own = ch.load(folder / "CHIP-CDN.zip")
+        assert (own.task, own.access) == ("linking", "restricted")
+
+
+def test_copies_are_never_mixed(folder):
+    backup = shutil.copytree(folder / "KUAKE-QIC", folder / "A-backup")
+    (folder / "CHIP-MDCFNPC.zip").write_bytes(b"PK")
+    assert digest(ch.load("kuake-qic", data_dir=folder.parent)) == digest(ch.load("sample-kuake-qic"))
+    rewrite(backup / "KUAKE-QIC_train.json", list.pop)
+    with pytest.raises(FormatError, match="has other files of KUAKE-QIC"):
+        ch.load("kuake-qic", data_dir=folder.parent)
+    (backup / "KUAKE-QIC_dev.json").unlink()
+    assert digest(ch.load("kuake-qic", data_dir=folder.parent)) == digest(ch.load("sample-kuake-qic"))
 
 
 def test_v2_with_exclusive_ends_gives_the_same_spans_and_says_what_it_is(folder):
@@ -98,15 +110,15 @@ def test_the_submission_answers_every_test_record_in_the_releases_convention(fol
     path = settings.out_folder / "submission.zip"
     with zipfile.ZipFile(path) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
-    assert sorted(files) == sorted(f"{record.part}_test.json" for record in RECORDS)
+    assert sorted(files) == sorted(f"{own.part}_test.json" + "l" * (own.name == "cmeie") for own in RECORDS)
     found = [(row["text"], one) for row in json.loads(files["CMeEE_test.json"]) for one in row["entities"]]
     assert found
     assert all(text[one["start_idx"] : one["end_idx"]] == one["entity"] for text, one in found)
-    assert len([json.loads(line)["spo_list"] for line in files["CMeIE_test.json"].splitlines()]) == 6
+    assert len([json.loads(line)["spo_list"] for line in files["CMeIE_test.jsonl"].splitlines()]) == 6
 
     wide = leaderboard.wide_table(results).frame.set_index("Model").iloc[0]
     assert float(wide["Average"]) == pytest.approx(wide.iloc[:8].astype(float).mean(), abs=0.01)
-    assert set(cases.part_table(results).frame["Corpus"]) == {"chip-sts"}
+    assert set(classifiers.part_table(results).frame["Corpus"]) == {"chip-sts"}
     nested = cases.case_table(results).frame.query("`Kind of case` == 'overlaps another'")
     assert nested["Cases"].item() == "12"
 

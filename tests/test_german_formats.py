@@ -34,7 +34,8 @@ def mentions(corpus, split="all"):
         "text\tlabels\nGröße a\tErguss|ZVK\nb\t\nc\tZVK\n".encode("utf-16"),
         "text,labels\nGröße a,\"['Erguss', 'ZVK']\"\nb,[]\nc,['ZVK']\n",
         ",text,Erguss,ZVK,Alter\n0,Größe a,1,1,71\n1,b,0,0,64\n2,c,0.0,1.0,58\n",
-        "text;Erguss;ZVK\nGröße a;ja;WAHR\nb;nein;\nc;Nein;x\n",
+        "text;Erguss;ZVK\nGröße a;ja;WAHR\nb;nein;\nc;Nein;x\n;ja;ja\n",
+        "text,Erguss,ZVK\nGröße a,1.00E+00,1\nb,0.00E+00,0\nc,0.00E+00,1\n",
     ],
 )
 def test_every_layout_of_findings_gives_the_same_corpus(tmp_path, content):
@@ -59,6 +60,10 @@ def test_an_empty_cell_is_no_finding_in_a_benchmark_and_is_asked_about_elsewhere
     [
         ("text,labels\nZyx,A,B\n", "line 2: the row has more cells"),
         ("text,A\nZyx,1\nb,0\nc,2\n", "line 4: A must be 0 or 1"),
+        ("text;labels\nZyx\nb;A\nc;B\n", "line 2: the row has fewer cells"),
+        ("text;labels\na; Zyx hat Fieber;\nb;A\nc;\n", "line 2: the row has more cells"),
+        ("text;ICD;Notfall\nZyx;I10.90;ja\n", "ICD holds codes"),
+        ("text,A,B\nZyx,-1,0\nb,-1,1\n", "line 2: A must be 0 or 1"),
         ("text,age\nZyx,71\n", "none holds 0 and 1"),
         ("report,labels\nZyx,A\n", "must be called text"),
         ("text,label,patient_id\nZyx,A,1\nb,B,\n", "line 3: patient_id must be filled"),
@@ -95,6 +100,11 @@ def test_spans_in_a_cell_stay_on_their_words(tmp_path, gaps, converted):
     assert mentions(ch.load(tmp_path / "wrist.csv")) == [[("Radius", "Knochen")] * len(gaps)]
 
 
+def test_spans_fit_a_text_whose_umlauts_were_decomposed(tmp_path):
+    corpus = table(tmp_path, "text;label\nVerku\u0308rzung der Ulna;[[0, 10, 'A'], [15, 19, 'B']]\n")
+    assert mentions(corpus) == [[("Verkürzung", "A"), ("Ulna", "B")]]
+
+
 def test_an_unsplit_benchmark_goes_half_to_training_by_patient_and_stratified():
     splits = make_splits(ch.load("sample-icd-10"))
     parts = (splits.train, splits.validation, splits.test)
@@ -116,6 +126,24 @@ def test_codes_stay_strings_and_roll_up(tmp_path):
     assert labels(code_depth=3, top_codes=2) == [["5-47", "I10"], ["I10"], ["5-47"], []]
     with pytest.raises(SettingError, match="no codes"):
         ch.load("sample-chest-ct", code_depth=3)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *(f"1;a;E11.30{gap}H36.0\n2;b;NULL\n" for gap in (" ", "/", "† ", "+", " G, ", ",")),
+        "1;a;{E11.30,H36.0}\n2;b;{}\n",
+        "1;a;E11.30\n2;b;\n1;a;H36.0\n",
+    ],
+)
+def test_no_code_of_a_note_is_lost(tmp_path, rows):
+    corpus = table(tmp_path, f"PatientNr;text;label\n{rows}", empty="negative", code_depth=3)
+    assert corpus["all"]["labels"] == [["E11", "H36"], []]
+
+
+def test_spans_as_objects_give_no_mention_as_a_label(tmp_path):
+    cell = '[{"start": 0, "end": 3, "text": "Zyx", "labels": ["NAME"]}]'
+    assert mentions(table(tmp_path, f"text\tlabel\nZyx kam\t{cell}\n")) == [[("Zyx", "NAME")]]
 
 
 def test_ggponc_is_the_same_from_json_lines_and_conll(tmp_path):

@@ -152,3 +152,14 @@ def test_no_development_answer_is_a_candidate_and_no_text_retrieves_its_own():
     (found,) = candidates.retrieve([train[-1].text], 50)
     assert found.terms[0] == "独有说法"
     assert (np.diff(found.logits) <= 0).all()
+
+
+@pytest.mark.parametrize("name", ["sample-cmeee", "sample-chip-cdn"])
+def test_a_refit_keeps_the_threshold_that_validation_chose(tiny, name):
+    options = {"recipe": {**RECIPE, "epochs": 2, "candidates": 4}, "seeds": 1}
+    chosen, refitted = (
+        ch.evaluate(name, tiny("roberta"), refit=refit, **options).outcomes[0].record
+        for refit in (False, True)
+    )
+    assert refitted["train_documents"] > chosen["train_documents"]
+    assert refitted["threshold"] == chosen["threshold"] != 0.35

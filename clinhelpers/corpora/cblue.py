@@ -24,7 +24,8 @@ def _task(part: str, title: str, credit: str = "", **facts: Any) -> Record:
         access="manual",
         licence="Reported as CC BY-NC-SA 4.0",
         credit="; ".join(filter(None, ["Zhang et al. 2022", credit])),
-        source="Apply at https://tianchi.aliyun.com/dataset/95414. The zips need no unpacking.",
+        source="Apply at https://tianchi.aliyun.com/dataset/95414. "
+        "A task's zip needs no unpacking, but a zip of zips does.",
         **facts,
     )
 
@@ -64,7 +65,9 @@ CLAIMS = {
         (f"{_ROBERTA}-large", _ROBERTA),
         ("hfl/chinese-macbert-large", "hfl/chinese-macbert-base"),
         ("voidful/albert_chinese_xxlarge", "voidful/albert_chinese_tiny"),
-        (_BASE, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    ],
+    "A larger, Chinese model beats a small multilingual one": [
+        (_BASE, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
     ],
     "Whole-word masking helps": [
         ("hfl/chinese-bert-wwm-ext", _BASE),

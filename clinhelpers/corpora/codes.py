@@ -6,6 +6,7 @@ from numbers import Integral
 
 from clinhelpers.corpus import Corpus
 from clinhelpers.errors import SettingError
+from clinhelpers.formats.labelled import CODE
 
 _CODE = re.compile(r"[A-Za-z]?\d[\w.-]+")
 
@@ -23,6 +24,8 @@ def simplify(corpus: Corpus, code_depth: int | None = None, top_codes: int | Non
     if code_depth:
         if not has_codes(corpus):
             raise SettingError(f"The labels of {corpus.name} are no codes, so they cannot be rolled up.")
+        if any(len(CODE.findall(label)) > 1 for label in corpus.labels):
+            raise SettingError(f"A label of {corpus.name} holds several codes. Give them as a list.")
         spellings: dict[str, str] = {}
         short = {code: _shorten(code, code_depth) for code in corpus.labels}
         names = {

@@ -1,10 +1,11 @@
 """The files below a folder or in an archive. An archive is read into memory in one pass, never unpacked."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -55,10 +56,10 @@ def files_in(source: Path, *suffixes: str) -> list[File]:
         raise FormatError(source, None, "the archive is encrypted or unusually packed; unpack it") from None
 
 
-def files_through_zips(source: Path, *suffixes: str, unless_named: Sequence[str] = ()) -> list[File]:
-    """Like `files_in`, and also those in a folder's zips, except zips with one of these words in the name."""
+def files_through_zips(source: Path, *suffixes: str, named: str = "") -> list[File]:
+    """Like `files_in`, and also those in a folder's zips, if `named` is found in their names."""
     zips = find_files(source, ".zip") if source.is_dir() else []
-    wanted = [path for path in zips if not any(word in path.name.lower() for word in unless_named)]
+    wanted = [path for path in zips if re.search(named, path.name, re.IGNORECASE)]
     return [file for path in (source, *wanted) for file in files_in(path, *suffixes)]
 
 

@@ -17,6 +17,7 @@ NO_KIND = "UNSPECIFIED"
 _ANNOTATION = "uima.tcas.Annotation"
 _ENTITY_LAYER = re.compile(r"(webanno\.)?custom\..+|.+\.NamedEntity")
 _LABEL_FEATURES = ("kind", "label", "value", "type", "category")
+_REMARK = re.compile(r"(?i)comment|kommentar|^not(es?|iz)|merkung|identifier")
 _XMI_ELEMENT = re.compile(r"http:///(\S+)\.ecore")
 
 
@@ -119,7 +120,7 @@ def _label(found: Any, file: File, notes: Counter[str]) -> str:
     names = [
         feature.name for feature in found.type.all_features if feature.rangeType.name == "uima.cas.String"
     ]
-    names = [name for name in names if name.lower() not in ("comment", "note", "notes", "identifier")]
+    names = [name for name in names if not _REMARK.search(name)]
     usual = [name for wanted in _LABEL_FEATURES for name in names if name.lower().rstrip("_") == wanted]
     if not names:
         return found.type.short_name
@@ -128,4 +129,8 @@ def _label(found: Any, file: File, notes: Counter[str]) -> str:
         raise FormatError(file.path, None, cause)
     if not (label := (getattr(found, (usual or names)[0]) or "").strip()):
         notes[f"spans without a kind, labelled {NO_KIND}"] += 1
+    if len(label.split()) > 5:  # Labels are shown and stored.
+        raise FormatError(
+            file.path, None, f"{(usual or names)[0]} of {found.type.short_name} holds free text"
+        )
     return label or NO_KIND

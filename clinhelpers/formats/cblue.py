@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 
 from clinhelpers.collection import Collection
@@ -33,6 +34,8 @@ ANSWERS = dict.fromkeys(TEXTS, "label") | {
 }
 TERM_SEPARATOR = "##"
 _NAME = re.compile(rf"(?i)({'|'.join(TEXTS)})(-V2)?_(train|dev|test)\.jsonl?")
+_TASKS = {task.lower(): task for task in TEXTS}
+_CODE = r"[A-Z]?\d+[.\dx]"
 _SPLITS = {"train": "train", "dev": "validation", "test": "test"}
 
 
@@ -46,20 +49,29 @@ class Release(NamedTuple):
 
 
 def find_releases(source: Path, only: str = "") -> list[Release]:
-    """V1 comes before V2, and a loose file wins over a zipped one. `only` names the wanted task."""
-    others = [task.lower() for task in TEXTS if only and task != only]
-    every = files_through_zips(source, ".json", ".jsonl", ".xlsx", unless_named=others)
-    found: dict[tuple[str, bool], dict[str, File]] = {}
-    for file in sorted(every, key=lambda file: file.packed is not None):
-        if name := _NAME.fullmatch(file.path.name):
-            task = next(task for task in TEXTS if task.lower() == name[1].lower())
-            found.setdefault((task, bool(name[2])), {}).setdefault(_SPLITS[name[3].lower()], file)
-    releases = []
-    for (task, is_v2), files in sorted(found.items()):
-        folders = {file.path.parent for file in files.values()}
-        ordered = {split: files[split] for split in _SPLITS.values() if split in files}
-        releases.append(Release(task, is_v2, ordered, [f for f in every if f.path.parent in folders]))
-    return [release for release in releases if only in ("", release.task)]
+    """Each folder or zip with a task's train and dev files, V1 before V2. `only` names the wanted task."""
+    every = files_through_zips(source, ".json", ".jsonl", ".xlsx", named=only and f"{only}|cblue")
+    found: dict[tuple[str, bool, Path], dict[str, File]] = {}
+    for file in every:
+        name = _NAME.fullmatch(file.path.name)
+        if name and (task := _TASKS[name[1].lower()]) == (only or task):
+            found.setdefault((task, bool(name[2]), file.path.parent), {})[_SPLITS[name[3].lower()]] = file
+    releases: dict[tuple[str, bool], Release] = {}
+    for (task, is_v2, folder), files in sorted(found.items(), key=lambda item: -len(item[1])):
+        if {"train", "validation"} <= files.keys():
+            ordered = {split: files[split] for split in _SPLITS.values() if split in files}
+            release = Release(task, is_v2, ordered, [file for file in every if file.path.parent == folder])
+            first = releases.setdefault((task, is_v2), release).files
+            if any(first[split].read() != files[split].read() for split in ("train", "validation")):
+                raise FormatError(
+                    folder, None, f"{first['train'].path.parent} has other files of {task}; move one"
+                )
+    if found and not releases:
+        task, _, folder = min(found)
+        raise FormatError(
+            folder, None, f"it needs both {task}_train and {task}_dev; give the task's whole folder"
+        )
+    return [releases[key] for key in sorted(releases)]
 
 
 def read_release(release: Release, notes: Counter[str]) -> dict[str, list[Document]]:
@@ -73,25 +85,28 @@ def read_release(release: Release, notes: Counter[str]) -> dict[str, list[Docume
 
 
 def read_vocabulary(release: Release) -> Collection:
-    """Codes in the first column and terms in the second. A term with several codes keeps the first."""
-    import openpyxl  # It takes a while to import.
-
+    """A column of codes and one of terms. A term with several codes keeps the first."""
     folder = next(iter(release.files.values())).path.parent
     books = (
         f for f in release.beside if f.path.suffix.lower() == ".xlsx" and not f.path.name.startswith("~$")
     )
     if (book := max(books, key=lambda file: "icd" in file.path.name.lower(), default=None)) is None:
         raise FormatError(folder, None, "the ICD-10 vocabulary, an .xlsx file of the download, is missing")
-    codes: dict[str, str] = {}
     try:
-        sheet = openpyxl.load_workbook(io.BytesIO(book.read()), read_only=True).worksheets[0]
-        for code, term in sheet.iter_rows(max_col=2, values_only=True):
-            if term is not None and str(term).strip():
-                codes.setdefault(str(term).strip(), str(code or ""))
+        sheets = pd.read_excel(io.BytesIO(book.read()), None, header=None, dtype=str, na_filter=False)
     except Exception:  # openpyxl passes on the errors of zip and XML.
         raise FormatError(book.path, None, "it cannot be read as an Excel workbook") from None
-    if not codes:
-        raise FormatError(book.path, None, "expected codes in column A and terms in column B")
+    columns = [cells.str.strip() for _, cells in max(sheets.values(), key=len).items()]
+    columns = [cells for cells in columns if 2 * (cells != "").sum() > len(cells)][:2]
+    columns.sort(key=lambda cells: -cells.str.match(_CODE).sum())
+    if len(columns) < 2 or columns[0].str.match(_CODE).mean() < 0.5:
+        raise FormatError(
+            book.path, None, "expected the ICD-10 vocabulary: codes in column A, terms in column B"
+        )
+    codes: dict[str, str] = {}
+    for code, term in zip(*columns, strict=True):
+        if term:
+            codes.setdefault(term, code)
     return Collection(pa.table({"id": list(codes.values()), "text": list(codes)}), {})
 
 
@@ -111,7 +126,7 @@ def end_is_inclusive(entries: Sequence[Entry]) -> bool:
                 entity.get("end_idx", int),
                 entry.get("text", str),
             )
-            quoted = entity.content.get("entity")
+            quoted = entity.get("entity", str)
             votes += (text[start : end + 1] == quoted) - (text[start:end] == quoted)
     return votes >= 0
 
@@ -143,10 +158,7 @@ def _spans(entry: Entry, text: str, inclusive: bool, notes: Counter[str]) -> lis
     spans = []
     for entity in entry.each("entities"):
         start, end = entity.get("start_idx", int), entity.get("end_idx", int) + inclusive
-        if (
-            not 0 <= start <= end <= len(text)
-            or entity.content.get("entity", text[start:end]) != text[start:end]
-        ):
+        if not 0 <= start <= end <= len(text) or entity.get("entity", str) != text[start:end]:
             raise entry.error(f"the entity that starts at {start} is not the text at its offsets")
         if start < end:
             spans.append(Span(start, end, entity.get("type", str)))

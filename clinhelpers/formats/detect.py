@@ -22,7 +22,7 @@ from clinhelpers.formats.mimic_ed import read_mimic_ed, read_mimic_ed_authors
 from clinhelpers.formats.phenotype import read_phenotype
 from clinhelpers.formats.pubtator import PASSAGE, read_pubtator
 from clinhelpers.formats.standoff import find_files
-from clinhelpers.formats.table import is_table, opening_lines
+from clinhelpers.formats.table import is_table, names_text, opening_lines
 from clinhelpers.formats.text import decode
 from clinhelpers.formats.token_lines import read_token_lines
 
@@ -79,7 +79,7 @@ def detect_format(path: Path) -> str:
     if path.suffix.lower() == ".txt" and path.with_suffix(".ann").is_file():
         return "brat"
     first = next(iter(opening := opening_lines(path)), "")
-    if germeval.ROW.fullmatch(first):
+    if 2 * sum(bool(germeval.ROW.fullmatch(line)) for line in opening) > len(opening):
         return "germeval"
     if rct.OPENING.fullmatch(first):
         return "rct"
@@ -159,7 +159,9 @@ def _xml_format(files: list[File]) -> str | None:
 def _corpus_files(entries: list[Path]) -> list[Path]:
     """One kind of file: the first that names its splits, or else the first that is there."""
     files = [path for path in entries if path.is_file()]
+    tables = [path for path in files if path.suffix.lower() == ".csv" and names_text(opening_lines(path))]
     kinds = [
+        tables,
         list(filter(_is_corpus_file, files)),
         *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], [".json", ".jsonl"])),
     ]

@@ -17,7 +17,15 @@ ROLES = {
     "label": ("label", "labels"),
     "group": (
         *("patientid", "subjectid", "patient", "mrn", "patid", "pid"),
-        *("patientenid", "patientennummer", "patientennr", "patnr"),
+        *(
+            "patientenid",
+            "patientennummer",
+            "patientennr",
+            "patnr",
+            "patientnr",
+            "patientnumber",
+            "pseudonym",
+        ),
     ),
     "text_pair": ("textpair",),
     "split": ("split",),
@@ -82,7 +90,8 @@ def find_column(frame: pd.DataFrame, role: str, given: Any) -> Hashable | None:
     found = [given] if list(frame.columns).count(given) == 1 else found
     if len(found) > 1:
         raise SettingError(
-            f"Several columns could be the {role}: {', '.join(map(str, found))}. Name one with {role}=."
+            f"Several columns could be the {role}: {', '.join(map(str, found))}. "
+            f"Rename the others, or name one with {role}=."
         )
     if not found and (given is not None or role in ("text", "label")):
         raise SettingError(

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,8 +23,12 @@ _FLAGS = {
     **dict.fromkeys(["1", "true", "yes", "y", "wahr", "ja", "j", "x"], True),
     **dict.fromkeys(["0", "false", "no", "n", "falsch", "nein"], False),
 }
+_ZEROS = re.compile(r"([.,]0+)?(e\+0+)?$")
 _SEPARATOR = re.compile(r"[,;|\r\n]")
-_SPAN_LIST = re.compile(r"\[\s*[\[(]")
+_SPAN_LIST = re.compile(r"\[\s*[\[({]")
+_GRADES = {"-1", "2", "3", "+", "++", "-", "?"}
+_NOTHING = {"null", "nan", "\\n", "-"}  # What databases and people write for an empty list.
+CODE = re.compile(r"(?i)\b(?:[A-Z]\d\d|\d-\d[\da-z]+)(?:\.[\da-z]+)?\b[*!†]?")  # Of ICD-10 or OPS.
 _SPAN_FORM = "spans must be a list of [start, end, type], with start before end and both within the text"
 
 
@@ -39,22 +44,25 @@ def read_labelled(
     """Line breaks in a text become LF, and its spans move with them."""
     column = find_column(frame, "text", given.get("text"))
     raw = frame[column].tolist()
-    texts, spans, several = [LINE_END.sub("\n", text) for text in raw], None, False
+    texts, spans, several = [LINE_END.sub("\n", text).strip() for text in raw], None, False
     answers: list[Any] = []
     if given.get("label") is None and not has_labels(frame):
         answers, several = _flag_columns(frame, given, empty, notes), True
     elif (name := find_column(frame, "label", given.get("label"))) is not None:
         cells = frame[name].tolist()
         if any(cell and _SPAN_LIST.match(cell) for cell in cells):
-            spans = _spans(_fill(cells, "[]", empty), raw, texts, notes)
+            texts, spans = _spans(_fill(cells, "[]", empty), raw, notes)
         elif several := _has_lists(cells, plain_name(name) == "labels"):
+            cells = [None if cell and cell.casefold() in _NOTHING else cell for cell in cells]
             answers = [cell and _names(cell) for cell in _fill(cells, "[]", empty)]
+        elif {cell and _ZEROS.sub("", cell) for cell in cells} <= {"0", "1", None}:
+            answers = [cell[0] if cell else "0" * (empty == "negative") for cell in cells]
         elif several := None in cells and empty == "negative":
             answers = [[cell] if cell else [] for cell in cells]
         else:
             answers = cells
     frame, label = frame.reset_index(drop=True), "the answers as read"
-    frame[column] = texts if spans else [text.strip() for text in texts]
+    frame[column] = texts
     if answers:
         frame[label] = pd.Series(answers, dtype=object)
     splits, grouped = read_frame(frame, {**given, "label": bool(answers) and label}, notes)
@@ -64,6 +72,14 @@ def read_labelled(
         }
         notes.update(["unlabelled rows"] * spans.count(None))
     return Labelled(splits, grouped, several)
+
+
+def with_text(frame: pd.DataFrame, text: Any, notes: Counter[str]) -> pd.DataFrame:
+    is_filled = frame[find_column(frame, "text", text)].str.strip() != ""
+    if not is_filled.any():
+        raise SettingError("No row has a text.")
+    notes.update(["rows without text skipped"] * int((~is_filled).sum()))
+    return frame[is_filled.to_numpy()]
 
 
 def _fill(cells: Sequence[str | None], nothing: str, empty: Empty | None) -> list[str | None]:
@@ -80,15 +96,25 @@ def _has_lists(cells: Sequence[str | None], is_plural: bool) -> bool:
     """In a column called label, a comma is part of a name unless what it parts also stands alone."""
     names = {cell.casefold() for cell in cells if cell}
     joined = [list(map(str.strip, _SEPARATOR.split(name))) for name in names if _SEPARATOR.search(name)]
-    if names and all(name[0] + name[-1] == "[]" for name in names):
+    if names and all(name[0] + name[-1] in ("[]", "{}") for name in names):
+        return True
+    if any(len(_codes(name)) > 1 for name in names):
         return True
     if is_plural:
         return bool(joined) or None in cells
     return any(set(parts) <= names for parts in joined)
 
 
+def _codes(cell: str) -> list[str]:
+    """Those of a cell that holds nothing else but separators, and letters for certainty or side."""
+    rest = re.findall(r"\w+", CODE.sub(" ", cell))
+    return CODE.findall(cell) if all(len(word) == 1 and word.isalpha() for word in rest) else []
+
+
 def _names(cell: str) -> list[str]:
-    if cell[0] + cell[-1] == "[]":  # As Python, numpy or JSON writes a list.
+    if codes := _codes(cell):
+        return codes
+    if cell[0] + cell[-1] in ("[]", "{}"):  # As Python, numpy, JSON or Postgres writes a list.
         quoted = re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)
         return [a or b for a, b in quoted] if quoted else _SEPARATOR.split(cell[1:-1])
     return _SEPARATOR.split(cell)
@@ -101,18 +127,23 @@ def _flag_columns(
     taken = {find_column(frame, role, given.get(role)) for role in ROLES if role != "label"}
     flags = {}
     for name in (name for name in frame if name not in taken):
-        cells = [cell and re.sub(r"[.,]0+$", "", cell.casefold()) for cell in frame[name]]
+        cells = [cell and _ZEROS.sub("", cell.casefold()) for cell in frame[name]]
         odd = [row for row, cell in enumerate(cells) if cell and cell not in _FLAGS]
-        if 2 * len(odd) >= sum(map(bool, cells)):
-            notes["columns that hold no labels skipped"] += 1
+        filled = [cell for cell in cells if cell]
+        if 2 * sum(bool(_codes(cell)) for cell in filled) > len(filled):
+            raise SettingError(f"The column {name} holds codes. If they are the labels, call it labels.")
+        if 2 * len(odd) >= len(filled) and not (filled and set(filled) <= {*_FLAGS, *_GRADES}):
+            notes[f"columns that hold no labels skipped ({name})"] += 1
         elif odd:
-            raise RowError(odd[0], f"{name} must be 0 or 1, yes or no, ja or nein, as in most other rows")
+            raise RowError(
+                odd[0], f"{name} must be 0 or 1, yes or no, ja or nein; if it is no label, remove it"
+            )
         else:
             flags[name] = _fill(cells, "0", empty)
     if not flags:
         raise SettingError(
-            "No column is called label or labels, and none holds 0 and 1. Name the right one with label=, "
-            "or give label=False for texts alone."
+            "No column is called label or labels, and none holds 0 and 1. Rename the right one. In Python, "
+            "name it with label=, or give label=False for texts alone."
         )
     return [
         None if None in row else [str(name) for name, cell in zip(flags, row, strict=True) if _FLAGS[cell]]
@@ -121,18 +152,14 @@ def _flag_columns(
 
 
 def _spans(
-    cells: Sequence[str | None], raw: Sequence[str], texts: Sequence[str], notes: Counter[str]
-) -> list[list[Span] | None]:
-    """Offsets may count a CRLF as two characters or as one. The reading that fits the words better wins."""
-    as_one = [None if cell is None else _parse_spans(cell, row) for row, cell in enumerate(cells)]
-    as_two = []
-    for spans, text in zip(as_one, raw, strict=True):
-        breaks = [match.start() for match in re.finditer("\r\n", text)]
-        as_two.append(
-            spans
-            and [Span(a - bisect_left(breaks, a), b - bisect_left(breaks, b), c) for a, b, c, _ in spans]
-        )
-    found = min(as_two, as_one, key=lambda reading: sum(map(_misfits, reading, texts)))
+    cells: Sequence[str | None], raw: Sequence[str], notes: Counter[str]
+) -> tuple[list[str], list[list[Span] | None]]:
+    """Saving may have made two characters of a line end or an umlaut. The reading that fits best wins."""
+    as_given = [None if cell is None else _parse_spans(cell, row) for row, cell in enumerate(cells)]
+    plain = [LINE_END.sub("\n", text) for text in raw]
+    composed = [unicodedata.normalize("NFC", text) for text in plain]
+    readings = ((plain, list(map(_without_returns, as_given, raw))), (plain, as_given), (composed, as_given))
+    texts, found = min(readings, key=lambda reading: sum(map(_misfits, reading[1], reading[0])))
     for row, (spans, text) in enumerate(zip(found, texts, strict=True)):
         for position, (start, end, label, _) in enumerate(spans or ()):
             if end > len(text) or not text[start:end].strip():
@@ -140,18 +167,30 @@ def _spans(
             spans[position] = Span(*trim(text, start, end, notes), label)  # type: ignore[index]
     if 2 * (misfits := sum(map(_misfits, found, texts))) > sum(len(spans or ()) for spans in found):
         notes["spans with an edge inside a word (an end must be exclusive)"] += misfits
-    return found
+    return texts, found
+
+
+def _without_returns(spans: list[Span] | None, text: str) -> list[Span] | None:
+    breaks = [match.start() for match in re.finditer("\r\n", text)]
+    return spans and [Span(a - bisect_left(breaks, a), b - bisect_left(breaks, b), c) for a, b, c, _ in spans]
 
 
 def _parse_spans(cell: str, row: int) -> list[Span]:
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        spans = [Span(start, end, label) for start, end, label in ast.literal_eval(cell)]
+    with suppress(ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
+        spans = [Span(start, end, label) for start, end, label in map(_triple, ast.literal_eval(cell))]
         if all(
             type(a) is type(b) is int and 0 <= a < b and isinstance(c, str) and c.strip()
             for a, b, c, _ in spans
         ):
             return [span._replace(label=span.label.strip()) for span in spans]
     raise RowError(row, _SPAN_FORM)
+
+
+def _triple(span: Any) -> Any:
+    if not isinstance(span, dict):
+        return span
+    (label,) = span["labels"] if "labels" in span else [span["label"]]
+    return span["start"], span["end"], label
 
 
 def _misfits(spans: Sequence[Span] | None, text: str) -> int:

@@ -20,13 +20,17 @@ class Answered(NamedTuple):
     answers: Sequence[list[Any]]
 
 
+def file_name(release: Release) -> str:
+    return f"{release.task}{'-V2' * release.is_v2}_test.json{'l' * (release.task == 'CMeIE')}"
+
+
 def write_submission(path: Path, tasks: Sequence[Answered]) -> None:
-    """A file keeps the name, and CMeEE the end convention, of the release that it answers."""
+    """CMeEE gets the end convention of the release that it answers."""
     path.unlink(missing_ok=True)
     path.touch(0o600)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for release, _, answers in tasks:
-            archive.writestr(release.files["test"].path.name, _filled(release, answers))
+            archive.writestr(file_name(release), _filled(release, answers))
     check_submission(path, [(release, labels) for release, labels, _ in tasks])
 
 
@@ -36,7 +40,7 @@ def check_submission(path: Path, tasks: Iterable[tuple[Release, Collection[str]]
         raise FormatError(path, None, "a submission must be under 500 MB")
     with zipfile.ZipFile(path) as archive:
         for release, labels in tasks:
-            if (name := release.files["test"].path.name) not in archive.namelist():
+            if (name := file_name(release)) not in archive.namelist():
                 raise FormatError(path, None, f"{name} must be at the top of the zip")
             file = File(path / name, archive.read(name))
             lines = file.read().splitlines()

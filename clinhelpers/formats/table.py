@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 import pandas as pd
 
@@ -25,10 +26,16 @@ def opening_lines(path: Path) -> list[str]:
     return list(islice(filter(str.strip, decode_lines(read_bytes(path), path)), 20))
 
 
+def names_text(opening: Sequence[str]) -> list[str]:
+    return list(filter(_naming("text").search, opening[:_HEADER_WITHIN]))
+
+
 def is_table(path: Path, opening: Sequence[str]) -> bool:
     """A .tsv may as well hold CoNLL columns, and so needs a column called text."""
-    suffix, has_header = path.suffix.lower(), any(map(_naming("text").search, opening[:_HEADER_WITHIN]))
-    return (suffix == ".csv" or (suffix == ".tsv" and has_header)) and not is_tagged(opening)
+    headers = names_text(opening)
+    if path.suffix.lower() == ".csv":
+        return any("\t" not in line for line in headers) or not is_tagged(opening)
+    return path.suffix.lower() == ".tsv" and bool(headers) and not is_tagged(opening)
 
 
 def read_tables(parts: Mapping[str, Sequence[Path]], text: str = "text") -> pd.DataFrame:
@@ -59,19 +66,24 @@ def _read(path: Path, text: str) -> pd.DataFrame:
     names = [plain_name(name) for name in header if plain_name(name)]
     if names.count(plain_name(text)) != 1:
         cause = (
-            "the first row must name the columns, and exactly one must be called text or be named by text="
+            "the first row must name the columns, between commas, semicolons or tabs, "
+            "and exactly one must be called text"
         )
         raise FormatError(path, 1, cause)
     if len(set(names)) < len(names):
         raise FormatError(path, 1, "two columns have the same name")
     is_text = [plain_name(name) == plain_name(text) for name in header]
-    for line, cells in rows:
-        if len(cells) > len(header):
-            cause = "the row has more cells than the header; quote a cell that has the separator in it"
+    body = [(line, cells) for line, cells in rows if [cell.strip() for cell in cells] != header]
+    # Some programs end each row with a separator, or only the header.
+    named = max(position for position, name in enumerate(header, 1) if name)
+    width = max(mode([len(cells) for _, cells in body] or [0]), named)
+    for line, cells in body:
+        if len(cells) != width or any(map(str.strip, cells[len(header) :])):
+            amount = "fewer" if len(cells) < width else "more"
+            cause = f"the row has {amount} cells than the header; quote any with a separator or line break"
             raise FormatError(path, line, cause)
-        if [cell.strip() for cell in cells] != header:  # Joined files repeat it.
-            pairs = zip_longest(is_text, cells, fillvalue="")
-            found[path, line] = [cell if exact else cell.strip() or None for exact, cell in pairs]
+        pairs = zip(is_text, [*cells, *[""] * len(header)], strict=False)
+        found[path, line] = [cell if exact else cell.strip() or None for exact, cell in pairs]
     if not found:
         raise FormatError(path, None, "no note was found here")
     frame = pd.DataFrame(list(found.values()), pd.Index(list(found), tupleize_cols=False), header, object)

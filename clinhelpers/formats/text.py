@@ -60,7 +60,7 @@ def read_rows(
     """Each row that is not empty, with its line number. Cells are separated by tabs, commas or semicolons.
 
     Empty cells at the end are dropped. `verbatim` takes only tabs, and leaves quotes and spaces as they are.
-    `exact` keeps a cell's spaces and line ends. The separator is that of the `header`, or of the first line.
+    `exact` keeps them, and a cell's spaces and line ends. The `header`, or the first line, gives the separator.
     """
     lines = [
         line.removeprefix("\ufeff") for line in io.StringIO(read_text(path), newline="" if exact else None)
@@ -74,9 +74,9 @@ def read_rows(
     try:
         for row in reader:
             cells = row if verbatim or exact else [cell.strip() for cell in row]
-            while cells and not cells[-1].strip():
+            while cells and not exact and not cells[-1].strip():
                 cells.pop()
-            if cells:
+            if any(map(str.strip, cells)):
                 yield first, cells
             first = reader.line_num + 1
     except csv.Error:

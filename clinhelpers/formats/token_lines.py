@@ -10,7 +10,7 @@ from clinhelpers.tags import parse_tag, tags_to_spans
 
 
 def read_token_lines(path: Path, notes: Counter[str]) -> list[Document]:
-    """Sentences with the same fname form a group."""
+    """Sentences with the same patient_id, or else fname, form a group."""
     documents = []
     for entry in read_entries(File(path)):
         tokens = entry.get("tokens", list)
@@ -23,7 +23,9 @@ def read_token_lines(path: Path, notes: Counter[str]) -> list[Document]:
             notes["empty sentences skipped"] += 1
             continue
         text, words = join_words(tokens)
-        group = entry.content.get("fname")
+        group = entry.content.get("patient_id", entry.content.get("fname"))
         spans = tags_to_spans(tags, words)
-        documents.append(Document(f"{path.name}:{entry.line}", text, spans, group and str(group), words))
+        documents.append(
+            Document(f"{path.name}:{entry.line}", text, spans, None if group is None else str(group), words)
+        )
     return documents

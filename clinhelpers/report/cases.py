@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,22 +12,18 @@ from clinhelpers.document import Document, overlapping
 from clinhelpers.report.answers import predicted_answers
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, metric_title, percent, with_interval
-from clinhelpers.scoring import classes
-from clinhelpers.scoring.intervals import Scores, estimate, group_ordinals, resample, share, sum_by_group
+from clinhelpers.report.table import Table, percent, with_interval
+from clinhelpers.scoring.intervals import estimate, group_ordinals, share
 from clinhelpers.training.splits import Splits
 from clinhelpers.words import WORD
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 Case = tuple[int, bool, dict[str, bool]]  # A gold answer's document, whether it was found, and its kinds.
-_SURE, _CUE_TEXTS, _CUE_SHARE, _RARE_SHARE = 0.9, 5, 0.8, 0.02
+_CUE_TEXTS, _CUE_SHARE, _RARE_SHARE = 5, 0.8, 0.02
 
 
 def case_table(results: Results) -> Table:
     rows = []
-    for outcome, splits in _live(results):
+    for outcome, splits in results.with_documents():
         if not outcome.seeded or outcome.problem.task == "retrieval":
             continue
         documents = splits.scored[outcome.split]
@@ -50,90 +46,6 @@ def case_table(results: Results) -> Table:
     ]
     caption = f"The share of gold answers that the first seed found, by kind. {results.data}"
     return Table("cases", pd.DataFrame(rows), caption, notes)
-
-
-def part_table(results: Results) -> Table:
-    """A classifier's main score in each part that the corpus names, such as a disease."""
-    rows = []
-    for outcome, splits in _live(results):
-        documents, problem = splits.scored[outcome.split], outcome.problem
-        parts, taught = np.array([row.meta or "" for row in documents]), Counter(r.meta for r in splits.train)
-        if problem.task != "classification" or not parts.any():
-            continue
-        metric = problem.metric if problem.metric in classes.metrics(problem) else "macro_f1"
-        counts = np.stack([_counts(outcome, seed) for seed in range(len(outcome.runs))], 1)
-        groups = group_ordinals([row.group for row in documents])
-        for part in np.unique(parts):
-            own = sum_by_group(
-                counts[parts == part], np.unique(groups[parts == part], return_inverse=True)[1]
-            )
-            found = estimate(Scores(classes.score(problem, resample(own), metric), len(own), outcome.seeded))
-            rows.append(
-                {"Corpus": outcome.entry.corpus, "Part": part, "Documents": f"{(parts == part).sum():,}"}
-                | {"Model": outcome.entry.model, "Metric": metric_title(metric)}
-                | {
-                    "Score": with_interval(found.value, found.low, found.high),
-                    "Seeds": outcome.cells["Seeds"],
-                }
-                | {"Training documents of this part": f"{taught[part]:,}"}
-            )
-    return Table("parts", pd.DataFrame(rows), f"Scores (%) per part of a corpus. {results.data}")
-
-
-def suspect_table(results: Results) -> Table:
-    rows = []
-    for outcome in results.outcomes:
-        if outcome.seeded and outcome.problem.task == "classification" and not outcome.problem.multi_label:
-            gold, scores, _ = outcome.probabilities.by_seed[0]
-            sure = scores.max(1) >= _SURE
-            wrong = ~gold[np.arange(len(gold)), scores.argmax(1)]
-            rows.append(
-                {"Corpus": outcome.entry.corpus, "Model": outcome.entry.model, "Documents": f"{len(gold):,}"}
-                | {"Mistakes": f"{wrong.sum():,}", "Sure answers": f"{sure.sum():,}"}
-                | {"Sure and against the label": f"{(sure & wrong).sum():,}"}
-                | {"Training documents": outcome.cells["Training documents"]}
-            )
-    caption = (
-        f"Answers of the first seed with a probability of {_SURE:.0%} or more. Those against the label are "
-        f"suspects, and no more than that. {results.data}"
-    )
-    return Table("suspects", pd.DataFrame(rows), caption)
-
-
-def confusion_figure(results: Results, names: dict[str, str] | None = None, most: int = 12) -> "Figure":
-    """For each corpus with three classes or more, its first model. `names` are shown in place of labels."""
-    from clinhelpers.report.matrices import matrix_panels  # seaborn takes a second to import.
-
-    panels: dict[str, pd.DataFrame] = {}
-    for outcome in reversed(results.outcomes):
-        if (
-            outcome.problem.task == "classification"
-            and not outcome.problem.multi_label
-            and outcome.labels[2:]
-        ):
-            gold, scores, _ = outcome.probabilities.by_seed[0]
-            counts = gold.T.astype(int) @ np.eye(len(outcome.labels), dtype=int)[scores.argmax(1)]
-            shown = np.sort(np.argsort(-counts.sum(1), kind="stable")[:most])
-            labels = [(names or {}).get(outcome.labels[row], outcome.labels[row]) for row in shown]
-            shares = (counts / counts.sum(1, keepdims=True).clip(min=1))[np.ix_(shown, shown)]
-            panels[outcome.entry.corpus] = pd.DataFrame(shares, labels, labels).rename_axis(
-                outcome.entry.model
-            )
-    caption = f"Of each gold class, the share (%) that got each answer; at most the {most} commonest classes."
-    return matrix_panels(dict(reversed(panels.items())), f"{caption} First seed. {results.data}")
-
-
-def _live(results: Results) -> list[tuple[Outcome, Splits]]:
-    known = results.manifest.documents
-    return [(own, known[own.entry.runs[0]]) for own in results.outcomes if own.entry.runs[0] in known]
-
-
-def _counts(outcome: Outcome, seed: int) -> np.ndarray:
-    gold, predicted = (
-        np.array([np.isin(range(len(outcome.labels)), own) for own in column])
-        for column in outcome.runs[seed].table(outcome.split, "labels")[["gold", "predicted"]].to_numpy().T
-    )
-    return np.stack([gold & predicted, predicted, gold], -1).astype(int)
 
 
 def _cases(outcome: Outcome, splits: Splits) -> Iterator[Case]:

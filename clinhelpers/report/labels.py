@@ -20,8 +20,8 @@ _AVERAGES = {
 _AREAS = {"auroc": "AUROC", "micro_auroc": "Micro AUROC"}
 _TOKENS = {
     "token_auroc": "Token AUROC",
-    **{f"token_macro_{measure}": f"Token {title}" for measure, title in _MEASURES.items()},
-    "token_types_f1": "Token F1 without O",
+    **{f"token_macro_{measure}": f"Token macro {title}" for measure, title in _MEASURES.items()},
+    "token_types_f1": "Macro F1 without O",
     "f1": "Entity F1",
 }
 _FACTS = ("Left out", "Seeds", "Training documents", "Note")
@@ -56,6 +56,8 @@ def token_table(outcomes: Sequence[Outcome], data: str) -> Table:
         "Token scores are unweighted means over the types and O. " + _LEFT_OUT,
         "Entity F1 pools all entities, and needs exact boundaries.",
     ]
+    if not rows:
+        return Table("tokens", filled([], []), "This needs a tagger that was run with word_scores.")
     caption = f"Token-level and entity-level scores (%), with 95% intervals for AUROC and F1. {data}"
     return Table("tokens", filled(rows, ["Corpus", "Model", *_TOKENS.values(), *_FACTS]), caption, notes)
 

@@ -166,6 +166,14 @@ class Results:
             return hidden(outcome.entry.corpus) if is_live else message("Stored runs hold no text to show.")
         return mistakes.mistake_examples(outcome, splits, per_kind)
 
+    def with_documents(self) -> list[tuple[Outcome, Splits]]:
+        known = self.manifest.documents
+        if self.outcomes and not known:
+            raise Unavailable(
+                "This needs the documents, which stored runs lack. Run the study again: it is quick."
+            )
+        return [(outcome, known[outcome.entry.runs[0]]) for outcome in self.outcomes]
+
     def model(self, device: str = "auto") -> Any:
         """The run whose weights the study kept: the first model, corpus and seed."""
         from clinhelpers.tasks.kinds import load_model  # Tables alone never need torch.

@@ -45,7 +45,7 @@ def worked_tokens(gold: str, answers: Mapping[str, str]) -> Table:
         types = sorted({*sides[0], *sides[1]} - {"O"})
         rows.append(
             {"Answer": name, "Tags": " ".join(given)}
-            | {"Token F1": percent(sklearn_f1(*sides, average="macro", zero_division=0))}
+            | {"Token macro F1": percent(sklearn_f1(*sides, average="macro", zero_division=0))}
             | {"Without O": percent(sklearn_f1(*sides, labels=types, average="macro", zero_division=0))}
             | {"Entity F1": percent(seqeval_f1([wanted], [given], zero_division=0))}
         )

@@ -51,6 +51,7 @@ class Run:
     recipe: Recipe
     seed: int
     bars: tuple[float, ...] = ()
+    threshold: float | None = None  # For a refit, the one that was chosen on validation data.
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -68,6 +69,7 @@ class Run:
         kind, recipe = choose_model(task, self.learner, self.recipe, self.splits.train)
         shared |= {"head": "spans"} if kind is SpanFinder else {}
         shared |= {"candidates": recipe.candidates} if task == "linking" else {}
+        shared |= {"threshold": self.threshold} if self.threshold else {}
         shared |= {"bars": list(self.bars)} if self.bars else {}
         own = {"method": kind.METHOD_VERSION, "recipe": recipe.model_dump(exclude=NOT_IN_KEY)}
         return {**shared, **own, "seed": self.seed}
@@ -113,6 +115,7 @@ class Run:
             return Trained(fitted, {"engine": embedder.encoder.describe()}, [], time.perf_counter() - started)
         kind, recipe = choose_model(task, self.learner, self.recipe, train)
         model = kind.untrained(self.learner, self.problem, recipe, self.seed, device)
+        model.facts |= {"threshold": self.threshold} if self.threshold else {}
         history, predictions = train_model(model, self.problem, train, validation, self.seed, name, self.bars)
         facts = {
             "engine": model.encoder.describe(),

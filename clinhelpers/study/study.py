@@ -224,9 +224,9 @@ class Study:
                 first = replace(run, splits=replace(run.splits, test=[])).result(
                     self.store, self.device, title
                 )
-                run = replace(run, splits=run.splits.merged()).changed(
-                    epochs=first.record["chosen_epoch"], patience=None
-                )
+                run = replace(
+                    run, splits=run.splits.merged(), threshold=first.record.get("threshold")
+                ).changed(epochs=first.record["chosen_epoch"], patience=None)
             keep = self.keep_weights and (name, model) == first_trained and seed == plan.seeds[0]
             keys.append(self._key_of(run, title, keep, trained))
             trained = None
@@ -295,7 +295,8 @@ def _load_whole(source: str, settings: Settings) -> Corpus:
     corpus = load(source, labels=settings.labels.get(source), **files)
     require_whole(corpus)
     if has_codes(corpus):
-        corpus = simplify(corpus, **settings.codes)
+        can_drop = corpus.problem.multi_label or given.top_codes  # A document's one code cannot be left out.
+        corpus = simplify(corpus, **settings.codes | ({} if can_drop else {"top_codes": None}))
     if settings.half_for_training and "all" in corpus and source not in REGISTRY:
         corpus = replace(corpus, held_out=HALF_FOR_TRAINING)
     return corpus.with_word_scores() if settings.word_scores else corpus

@@ -164,11 +164,12 @@ def choose_threshold(documents: Sequence[Document], predictions: Sequence[list[L
 
 
 def _count(texts: Sequence[str]) -> Any:
-    return HashingVectorizer(analyzer=_grams, binary=True, norm=None, dtype=np.float32).transform(texts)
+    hasher = HashingVectorizer(analyzer=_grams, binary=True, norm=None, dtype=np.float32)
+    return hasher.transform(texts or [""])[: len(texts)]
 
 
 def _grams(text: str) -> list[str]:
     """Words, which in Chinese are characters; their pairs; and runs of three letters."""
-    words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    words = list(filter(str.isprintable, WORD.findall(unicodedata.normalize("NFKC", text).casefold())))
     letters = [f"#{word[start : start + 3]}" for word in words for start in range(len(word) - 2)]
     return [*words, *map(" ".join, pairwise(words)), *letters]
