@@ -60,7 +60,7 @@ def read_rows(
     """Each row that is not empty, with its line number. Cells are separated by tabs, commas or semicolons.
 
     Empty cells at the end are dropped. `verbatim` takes only tabs, and leaves quotes and spaces as they are.
-    `exact` keeps them, and a cell's spaces and line ends. The `header`, or the first line, gives the separator.
+    `exact` keeps them, and a cell's spaces and line ends. The `header` or first line gives the separator.
     """
     lines = [
         line.removeprefix("\ufeff") for line in io.StringIO(read_text(path), newline="" if exact else None)

@@ -9,7 +9,7 @@ Pairs lie within one window, so memory grows with a note's length and not with i
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -82,6 +82,7 @@ class Reading:
 class Pointer(Predictor):
     AUTO_CLASS = AutoModelForTokenClassification
     HEAD_RATE = 10
+    OWNED_STARTS_ONLY: ClassVar[bool]
 
     def __init__(self, encoder: Encoder, recipe: Recipe) -> None:
         super().__init__(encoder, recipe)
@@ -108,7 +109,7 @@ class Pointer(Predictor):
         ]
 
     def parts(self, batch: Sequence[list[Reading]]) -> tuple[int, list[Part]]:
-        """A row of targets is a window's number in its part, where it owns, or one of its cells."""
+        """A row of targets is a window's number and a cell. Its first row has what it owns instead."""
         readings = [reading for example in batch for reading in example]
         parts = []
         for pack in self.encoder.packs([reading.sequence for reading in readings]):
@@ -187,7 +188,7 @@ class Pointer(Predictor):
                 costs = nn.functional.logsigmoid(inside)
                 sums = costs.cumsum(0)
                 firsts, seconds = firsts + costs - sums, seconds + sums
-            if len(self._grids) == 1:  # Linked spans may each start in a part that another window owns.
+            if self.OWNED_STARTS_ONLY:
                 foreign = (positions < owned.start) | (positions >= owned.stop)
                 pairs = pairs.masked_fill(foreign[:, None], _NEVER)
             yield pairs + firsts.T[:, :, None] + seconds.T[:, None, :]

@@ -18,6 +18,7 @@ class SpanFinder(Pointer, EntityFinder):
     """A span belongs to the window that owns its start, and must end in that window."""
 
     METHOD_VERSION = 1
+    OWNED_STARTS_ONLY = True
 
     @classmethod
     def _head_facts(cls, problem: Problem) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class TripleFinder(Pointer):
     """Of a string's occurrences it learns the closest pair, and is neither right nor wrong on the others."""
 
     METHOD_VERSION = 1
+    OWNED_STARTS_ONLY = False  # Two arguments may lie in parts that different windows own.
 
     def predict(self, texts: str | Iterable[str]) -> list[Any]:
         """For each text, its triples as dicts of subject, predicate, object, their types and score."""
