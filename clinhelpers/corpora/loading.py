@@ -165,10 +165,9 @@ def _load_files(path: Path, table: TableOptions, **facts: Any) -> Corpus:
         cause = "it holds several of CBLUE's tasks; give one, or put it as cblue/ into the data folder"
         raise FormatError(path, None, cause)
     if releases:
-        facts = REGISTRY[releases[0].task.lower()].facts | {
-            "access": "restricted"
-        }  # They may be a user's own.
-        return load_release(path.resolve().name, releases[0], **facts)
+        facts = REGISTRY[releases[0].task.lower()].facts
+        # Files in that layout may hold a user's own notes.
+        return load_release(path.resolve().name, releases[0], **facts | {"access": "restricted"})
     _refuse_other_layouts(path)
     for name in _IN_PARTS:  # Their files' names do not all say which split they are.
         record = replace(REGISTRY[name], stored_in=path.resolve().name)

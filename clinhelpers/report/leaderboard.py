@@ -7,13 +7,14 @@ import numpy as np
 
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpora.releases import V2
-from clinhelpers.formats.cblue import find_releases
+from clinhelpers.formats.cblue import Release, find_releases
 from clinhelpers.formats.submission import Answered, file_name, write_submission
 from clinhelpers.report.answers import predicted_answers
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.output import prepare_folder
 from clinhelpers.report.results import Results
 from clinhelpers.report.table import Table, extremes, filled, percent
+from clinhelpers.study.manifest import Entry
 from clinhelpers.study.settings import Settings
 from clinhelpers.tasks.kinds import BASELINES
 
@@ -62,13 +63,7 @@ def submit(results: Results, settings: Settings) -> Table:
         if not splits.hidden:
             rows.append({"Corpus": corpus, "File": "left out: its test file is not in the data folder"})
             continue
-        if best.entry.registered:
-            release = find_releases(REGISTRY[corpus].folder(settings.given.data_dir), REGISTRY[corpus].part)[
-                0
-            ]
-        else:
-            paths = (Path(source).expanduser() for source in settings.corpora)
-            (release,) = find_releases(next(path for path in paths if path.resolve().name == corpus))
+        release = _release_of(best.entry, settings)
         tasks.append(
             Answered(release, best.labels, predicted_answers(best.runs[0], best.problem, splits, "hidden"))
         )
@@ -81,3 +76,11 @@ def submit(results: Results, settings: Settings) -> Table:
     v2 = ["V2's files have their own names, although the public checker knows only V1's."]
     notes = v2 * any(task.release.is_v2 for task in tasks)
     return Table("submission", filled(rows, ["Corpus", "Model", "File", "Records"]), caption, notes)
+
+
+def _release_of(entry: Entry, settings: Settings) -> Release:
+    if entry.registered:
+        record = REGISTRY[entry.corpus]
+        return find_releases(record.folder(settings.given.data_dir), record.part)[0]
+    paths = (Path(source).expanduser() for source in settings.corpora)
+    return find_releases(next(path for path in paths if path.resolve().name == entry.corpus))[0]

@@ -197,8 +197,9 @@ class Settings:
         self.plans: dict[tuple[str, str], Plan] = {}
         for corpus, model in product(self.corpora, self.models):
             own = profile.get("for_model", {}).get(model, {})
-            usual = own.get("corpora", self.corpora)  # An empty list is for a tokenizer alone.
-            if corpus in ((given.corpora or usual) if usual else self.corpora * bool(given.models)):
+            usual = own.get("corpora", self.corpora)
+            # A model without corpora lends only its tokenizer, unless the user names it.
+            if corpus in usual or (given.corpora if usual else given.models):
                 closer = (layer.get("for_corpus", {}).get(corpus, {}) for layer in (profile, own))
                 self.plans[corpus, model] = self._plan(profile, own, *closer)
 
