@@ -39,7 +39,7 @@ def test_no_threshold_beats_the_tuned_one(items, both_sides):
     if not gold.any():
         assert tuned == 0.5
         return
-    best = max(sk.f1_score(gold, scores >= cut, zero_division=0, **options) for cut in set(scores))
+    best = max(sk.f1_score(gold, scores >= cut, zero_division=0, **options) for cut in {*scores, 7})
     assert sk.f1_score(gold, scores / 7 > tuned, zero_division=0, **options) == pytest.approx(best)
 
 

@@ -15,14 +15,12 @@ def best_threshold(correct: NDArray[np.bool_], scores: NDArray, gold: int, both_
     if not correct.any():
         return HALF
     order = np.argsort(-scores, kind="stable")
-    ranked = np.append(scores[order].astype(np.float64), 0)
-    kept = np.flatnonzero(np.diff(ranked)) + 1
-    if not len(kept):
-        return HALF
-    hits = correct[order].cumsum()[kept - 1]
+    ranked = np.concatenate([[1.0], scores[order], [0.0]])
+    kept = np.flatnonzero(np.diff(ranked))
+    hits = np.cumsum([0, *correct[order]])[kept]
     f1 = 2 * hits / (kept + gold)
     if both_sides:
         others = len(scores) - gold
         f1 += 2 * (others - (kept - hits)) / np.maximum(others + len(scores) - kept, 1)
-    cuts = (ranked[kept - 1] + ranked[kept]) / 2
+    cuts = (ranked[kept] + ranked[kept + 1]) / 2
     return float(min(cuts[np.isclose(f1, f1.max())], key=lambda cut: abs(cut - HALF)))
