@@ -233,7 +233,7 @@ class Settings:
         return root / self.given.profile / self.notebook
 
     def _is_supplied(self, record: Record) -> bool:
-        return record.format == "any" and record.is_present(self.given.data_dir)
+        return record.format == "any" and not record.invented and record.is_present(self.given.data_dir)
 
     def _plan(self, *layers: dict[str, Any]) -> Plan:
         given = self.given.model_dump(exclude_none=True)
