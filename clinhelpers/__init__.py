@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from clinhelpers.probes.latency import latency as latency
     from clinhelpers.probes.masked import mlm_topk as mlm_topk
     from clinhelpers.recipe import Recipe as Recipe
+    from clinhelpers.report.comparison import Comparison as Comparison
     from clinhelpers.report.evaluate import evaluate as evaluate
+    from clinhelpers.report.evaluate import redraw as redraw
     from clinhelpers.report.highlight import highlight as highlight
     from clinhelpers.report.results import Results as Results
     from clinhelpers.study.probes import Probes as Probes
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 # Imported on first use: torch takes seconds, and most commands never need it.
 _HOMES = {
     "ClinhelpersError": "errors",
+    "Comparison": "report.comparison",
     "Corpus": "corpus",
     "Probes": "study.probes",
     "Recipe": "recipe",
@@ -43,6 +46,7 @@ _HOMES = {
     "mlm_topk": "probes.masked",
     "fill_mask": "probes.blanks",
     "pretrain": "training.pretrain",
+    "redraw": "report.evaluate",
 }
 
 

@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ from clinhelpers.problem import MAIN_METRICS, SEVENTY_PERCENT, HeldOut, Problem,
 Access = Literal["open", "manual", "restricted"]
 OFFICIAL = "official split"
 DEVELOPMENT = "official development set"
+NO_PATIENTS = "no patient column"
 
 _OFFSETS = pa.list_(pa.list_(pa.int32(), 2))
 _SPAN = pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string(), "fragments": _OFFSETS})
@@ -50,6 +52,9 @@ class Corpus:
         drawn_from: The collection that its texts come from, which a model may have been pre-trained on.
         hidden_test: Whether its makers keep the test answers, so that its validation split is scored.
         notes: What the readers skipped, merged or repaired, with counts.
+        by_patient: Whether the files say that its groups are patients.
+        text_columns: Those of its table, if they were named.
+        origin: Loads it again, so that a worker is sent no text. A changed copy has none.
     """
 
     name: str
@@ -64,6 +69,9 @@ class Corpus:
     held_out: HeldOut = SEVENTY_PERCENT
     hidden_test: bool = False
     notes: Mapping[str, int] = field(default_factory=dict)
+    by_patient: bool = False
+    text_columns: tuple[str, ...] = ()
+    origin: Callable[[], "Corpus"] | None = field(default=None, init=False)
 
     @classmethod
     def from_documents(
@@ -178,8 +186,14 @@ class Corpus:
         problem = replace(self.problem, labels=tuple(sorted(set(names.values()))))
         return replace(self, splits=splits, problem=problem)
 
-    def with_word_scores(self) -> "Corpus":
-        return replace(self, problem=replace(self.problem, word_scores=self.task == "tagging"))
+    def loaded_by(self, origin: Callable[[], "Corpus"]) -> "Corpus":
+        object.__setattr__(self, "origin", origin)
+        return self
+
+    @cached_property
+    def digest(self) -> str:
+        parts = [f"{split} {fingerprint(self.documents(split))}" for split in self.splits]
+        return hashlib.sha256(json.dumps([parts, self.problem.settings()]).encode()).hexdigest()
 
     def varied(self, how: str) -> "Corpus":
         return replace(self, variant=", ".join(filter(None, [self.variant, how])))

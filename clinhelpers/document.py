@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Offsets = NDArray[np.int32]  # One (start, end) row per item; the end is exclusive.
 RELEVANT, TERM = "relevant", "term"
+WITH_PATIENT = "groups that are patients"  # A reader notes this where its files say so.
 
 
 class Span(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Number
@@ -47,6 +48,33 @@ class Unavailable(ClinhelpersError):
 
 class TrainingError(ClinhelpersError):
     """A run whose numbers stopped being finite."""
+
+
+class RunsFailed(ClinhelpersError):
+    """Runs that did not finish, while the others did."""
+
+
+def explain(error: BaseException, quote: bool = False) -> str:
+    """One line. An unforeseen error's message may hold a note's text, so it needs `quote`."""
+    if isinstance(error, ClinhelpersError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno:
+        is_named = bool(error.filename) and is_quotable(error.filename)
+        return os.strerror(error.errno) + f": {error.filename}" * is_named
+    if "No space left on device" in str(error):  # Libraries in Rust wrap it in errors of their own.
+        return "No space left on device"
+    if is_out_of_memory(error):
+        return "Memory ran out. A smaller window needs less: -p recipe window=512"
+    frames = traceback.extract_tb(error.__traceback__)[-1:]
+    place = "".join(f" in {Path(frame.filename).name}, line {frame.lineno}" for frame in frames)
+    hidden = "Its message is withheld, as it may quote a note; show_text=True (--show-text) shows it."
+    return f"{type(error).__name__}{place}. {' '.join(str(error).split()) if quote else hidden}"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA has an error class for it.
+    words = ("out of memory", "allocate memory", "not enough memory")
+    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)
 
 
 def is_quotable(value: object) -> bool:

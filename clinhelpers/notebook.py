@@ -22,8 +22,8 @@ from traitlets.config import Config
 from clinhelpers.errors import ClinhelpersError, SettingError, suggestion
 from clinhelpers.paths import NOTEBOOKS
 from clinhelpers.progress import PLAIN_BARS
-from clinhelpers.report.output import prepare_folder
-from clinhelpers.study.settings import Settings
+from clinhelpers.report.output import prepare_folder, require_room
+from clinhelpers.study.settings import OWN_NOTES, Settings
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -57,8 +57,13 @@ def check_parameters(name: str, parameters: Mapping[str, Any]) -> Settings:
     return Settings(name, **parameters)
 
 
-def execute(settings: Settings) -> Path:
-    """Runs the notebook, and leaves it and an HTML copy in the output folder even if a cell fails."""
+def execute(settings: Settings) -> tuple[Path, str]:
+    """Runs the notebook, and leaves it and an HTML copy in the output folder even if a cell fails.
+
+    Returns that page and, if the notebook has a cell for it, its answer.
+    """
+    if settings.notebook == OWN_NOTES:
+        require_room(settings.out_folder)
     folder = prepare_folder(settings.out_folder, settings.uses_own_files)
     executed = folder / f"{settings.notebook}.ipynb"
     for path in (
@@ -80,29 +85,40 @@ def execute(settings: Settings) -> Path:
                 config=Config(KernelManager=_private_transport(sockets)),
             )
     except papermill.PapermillExecutionError as error:
-        cause = _COLOURS.sub("", f"{error.ename}: {error.evalue}")
-        raise ClinhelpersError(f"Cell {error.exec_count} of {executed} failed. {cause}") from None
+        cause = _COLOURS.sub("", error.evalue)
+        raise ClinhelpersError(f"{cause}\n(From cell {error.exec_count} of {executed})") from None
     except DeadKernelError:
         raise ClinhelpersError(
             "The notebook's kernel was killed, often for lack of memory. Finished runs are stored. "
             "A smaller pack needs less memory: -p recipe pack_tokens=512"
         ) from None
     finally:
-        if executed.stat().st_size:
-            _write_copies(executed)
-    return folder
+        answer = _write_copies(executed) if executed.stat().st_size else ""
+    return executed.with_suffix(".html"), answer
 
 
-def _write_copies(executed: Path) -> None:
+def _write_copies(executed: Path) -> str:
+    """With a cell tagged as the answer, the page is a report: that comes first, and no code is shown."""
     notebook = nbformat.read(executed, as_version=4)
     for cell in notebook.cells:
         if cell.cell_type == "code":  # Progress bars have been seen in the terminal.
             cell.outputs = [output for output in cell.outputs if not _is_progress(output)]
     nbformat.write(notebook, executed)
+    answers = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", ())]
+    if answers:
+        rest = (cell for cell in notebook.cells if cell not in answers and not _is_for_programmers(cell))
+        notebook.cells = [*answers, *rest]
+    bare = dict.fromkeys(["exclude_input", "exclude_input_prompt", "exclude_output_prompt"], bool(answers))
     # Without these scripts, opening the page asks nothing of any server.
-    exporter = HTMLExporter(require_js_url="", mathjax_url="", mermaid_js_url="", jquery_url="")
+    exporter = HTMLExporter(require_js_url="", mathjax_url="", mermaid_js_url="", jquery_url="", **bare)
     page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": executed.stem}})
     executed.with_suffix(".html").write_text(page, encoding="utf-8")
+    return "".join(own["data"]["text/plain"] for cell in answers for own in cell.outputs if "data" in own)
+
+
+def _is_for_programmers(cell: Any) -> bool:
+    has_failed = any(output["output_type"] == "error" for output in cell.get("outputs", ()))
+    return "technical" in cell.metadata.get("tags", ()) and not has_failed
 
 
 def _is_progress(output: Mapping[str, Any]) -> bool:

@@ -61,7 +61,7 @@ class Problem:
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Problem":
         task = settings["task"]
-        classes = settings.get("classes", {"metric": MAIN_METRICS[task]})
+        classes = settings.get("classes", {"metric": settings.get("metric", MAIN_METRICS[task])})
         own = {
             "word_scores": "word_scores" in settings,
             "schemas": tuple(map(tuple, settings.get("schemas", ()))),
@@ -71,6 +71,8 @@ class Problem:
     def settings(self) -> dict[str, Any]:
         """As a stored run records it."""
         shared: dict[str, Any] = {"task": self.task, "labels": list(self.labels)}
+        if self.task != "classification" and self.metric != MAIN_METRICS[self.task]:
+            shared["metric"] = self.metric
         if self.collection is not None:
             return shared | {"collection": self.collection.fingerprint}
         if self.schemas:

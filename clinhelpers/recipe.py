@@ -27,7 +27,7 @@ class Recipe(Checked):
             this bounds memory and leaves the update alone. None suits the device.
         attention: "auto" is flash attention on GPUs that have it, and "sdpa" never is.
         candidates: For linking, how many retrieved terms the encoder reranks.
-        frozen: Classify by a linear probe on the encoder's vectors, in place of fine-tuning.
+        frozen: Classify or tag by a linear probe on the encoder's vectors, in place of fine-tuning.
         pooling: A text's vector, for a probe and for retrieval: the "mean" of its tokens', or the "first".
     """
 

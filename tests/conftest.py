@@ -1,6 +1,8 @@
 """Tiny random checkpoints of every family, built here so that most tests need no download."""
 
 import socket
+import sys
+import tempfile
 
 import pytest
 import torch
@@ -9,6 +11,7 @@ from hypothesis import settings
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 import clinhelpers as ch
+from clinhelpers import cli
 from clinhelpers.document import Document, Span
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.errors import Unavailable
@@ -137,6 +140,31 @@ def no_network(monkeypatch):
     assert not attempts
 
 
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs the command in an empty folder, and gives its exit code or error message, and its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["clinhelpers", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return call
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_temporary_folder(tmp_path_factory):
+    """Timings would otherwise wait for whatever else the user has running."""
+    tmp_path_factory.getbasetemp()
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", folder)
+        patch.setattr(tempfile, "tempdir", folder)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_store(tmp_path, monkeypatch):
     monkeypatch.setenv("CLINHELPERS_RUNS", str(tmp_path / "runs"))
+    monkeypatch.setenv("CLINHELPERS_MODELS", str(tmp_path / "models"))

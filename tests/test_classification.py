@@ -16,8 +16,7 @@ from clinhelpers.errors import SettingError
 from clinhelpers.problem import Problem
 from clinhelpers.report import truncation
 from clinhelpers.scoring import classes
-from clinhelpers.study.settings import Plan
-from clinhelpers.study.store import Store
+from clinhelpers.study.plan import Plan
 from clinhelpers.study.study import Study
 from clinhelpers.tasks.classification import Classifier
 from clinhelpers.training.splits import make_splits
@@ -115,7 +114,7 @@ def test_windows_find_evidence_at_the_end_of_a_long_note_and_truncation_is_charg
     texts = [" ".join([*random.choice(filler, random.integers(130, 150)), *[end] * 8]) for end in ends]
     corpus, checkpoint = ch.load(pd.DataFrame({"text": texts, "label": ends})), find_checkpoint(tiny())
     plan = Plan(recipe=ch.Recipe(epochs=5, learning_rate=3e-3, batch_size=8), seeds=2)
-    study = Study({"notes": corpus}, {"tiny": checkpoint}, {("notes", "tiny"): plan}, Store())
+    study = Study({"notes": corpus}, {"tiny": checkpoint}, {("notes", "tiny"): plan})
     assert study.lengths["notes", "tiny"].lengths.min() > checkpoint.window(None)
     whole, cut = ch.Results(study.run()), ch.Results(study.with_truncation_reversed().run())
     (row,) = truncation.truncation_table(whole, cut).frame.to_dict("records")
@@ -214,13 +213,12 @@ def test_a_dataframe_as_pandas_reads_it():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"report": ["a"], "label": ["x"]}, "no filled column text"),
-        ({"text": ["a", None], "label": ["x", "y"]}, "Row 1 .* text must be text"),
+        ({"report": ["a"], "label": ["x"]}, "no column text"),
+        ({"text": ["a", ["b"]], "label": ["x", "y"]}, "holds lists or objects"),
         ({"text": ["a"], "label": ["x"], "labels": ["y"]}, "Several columns"),
         ({"text": ["a", "b"], "label": ["x", "y"], "PatientID": [1, None]}, "PatientID must be filled"),
         ({"text": ["a"], "label": ["x"], "Group": ["placebo"]}, "a patient or a study arm"),
         ({"text": ["a", "b"], "label": [[0, 1, 1], [1, 0, 0]]}, "lists of 0 and 1"),
-        ({"text": ["a", "b"], "label": ["['x', 'y']", "[]"]}, "saved as text"),
         ({"text": ["x", "y"] * 10, "label": [f"Zyx {n} has gout" for n in range(20)]}, "free text"),
         ({"text": ["x", "y"], "label": ["Zyx\nhas gout", "no"]}, "free text"),
         ({"text": ["a"], "label": ["x"], "split": ["holdout"]}, "train, validation or test"),
@@ -232,9 +230,9 @@ def test_an_unusable_dataframe_gets_its_cause(tiny, columns, message):
         ch.finetune(tiny(), pd.DataFrame(columns))
 
 
-@pytest.mark.parametrize("cells", [list, pd.Series, " ".join])
+@pytest.mark.parametrize("cells", [pd.Series, " ".join])
 def test_a_column_given_in_place_of_its_name_is_not_quoted(cells):
-    with pytest.raises(SettingError, match=r"^text= takes the name of one column\.$"):
+    with pytest.raises(SettingError, match=r"^text= takes the name of a column\.$"):
         ch.load(pd.DataFrame({"text": TEXTS, "label": "x"}), text=cells(TEXTS))
 
 

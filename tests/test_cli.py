@@ -6,22 +6,7 @@ import sys
 
 import pytest
 
-from clinhelpers import cli
 from clinhelpers.study.settings import Settings
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs the command in an empty folder, and gives its exit code or error message, and its output."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["clinhelpers", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code, capsys.readouterr().out
-
-    return call
 
 
 def test_data_check_prints_counts(command, tmp_path):

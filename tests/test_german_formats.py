@@ -65,7 +65,7 @@ def test_an_empty_cell_is_no_finding_in_a_benchmark_and_is_asked_about_elsewhere
         ("text;ICD;Notfall\nZyx;I10.90;ja\n", "ICD holds codes"),
         ("text,A,B\nZyx,-1,0\nb,-1,1\n", "line 2: A must be 0 or 1"),
         ("text,age\nZyx,71\n", "none holds 0 and 1"),
-        ("report,labels\nZyx,A\n", "must be called text"),
+        ("report,labels\nZyx,A\n", "name the right one with text="),
         ("text,label,patient_id\nZyx,A,1\nb,B,\n", "line 3: patient_id must be filled"),
         ("text,label\nZyx,\"[[0, 9, 'A']]\"\n", "line 2: spans must be"),
         ('text,label\nZyx,"[[0, 2, Zyx]]"\n', "line 2: spans must be"),

@@ -333,7 +333,7 @@ def test_other_xml_does_not_hide_a_corpus_beside_it(tmp_path):
 
 
 def test_xml_or_an_archive_of_another_format_is_refused(tmp_path):
-    with pytest.raises(FormatError, match="expected TAGS or RECORD"):
+    with pytest.raises(FormatError, match="TAGS or RECORD"):
         ch.load(write(tmp_path, "a.xml", ""))
     with pytest.raises(FormatError, match="unpack an archive"):
         ch.load(pack(tmp_path / "a.zip", {"a.tsv": "gout\tO\n"}))

@@ -100,7 +100,7 @@ def test_a_table_of_notes_keeps_its_patients(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,note\n1,Secret", "called text"),
+        ("id,note\n1,Secret", "names a column text"),
         ("text\nSecret, unquoted", "line 2"),
         ("mrn,text\n1,a\n,Secret", "mrn must be filled"),
     ],

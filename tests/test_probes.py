@@ -64,14 +64,14 @@ def test_a_linear_probe_is_a_logistic_regression_on_the_vectors(tiny):
     np.testing.assert_allclose([decision.scores for decision in found], expected, atol=1e-3)
 
 
-def test_a_frozen_study_has_one_run_that_says_so(tiny, sample):
+def test_a_frozen_study_has_one_run_that_says_so(tiny):
     results = ch.evaluate("sample-rct", tiny(), recipe={"frozen": True, "pooling": "mean"})
     row = results.main_scores.iloc[0]
     assert (row["metric"], row["seeds"]) == ("accuracy", 1)
     assert row["protocol"] == "official split, linear probe on frozen mean-token vectors"
     assert row["value"] > 0.5
     with pytest.raises(SettingError, match="not for tagging"):
-        ch.evaluate(sample, tiny(), recipe={"frozen": True})
+        ch.evaluate("sample-cmeie", tiny(), recipe={"frozen": True})
 
 
 def test_a_note_of_14000_tokens_is_scored_to_its_end(tiny):

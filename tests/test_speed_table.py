@@ -14,7 +14,7 @@ from clinhelpers.errors import Unavailable
 from clinhelpers.probes.latency import Timing, draw
 from clinhelpers.probes.lengths import Lengths
 from clinhelpers.report.speed import speed_table
-from clinhelpers.study.store import Store
+from clinhelpers.study.batch import Batch
 
 CPU = Hardware.choose("cpu")
 
@@ -69,7 +69,7 @@ def test_peak_memory_is_the_most_that_is_held_at_once():
 def test_stored_timings_are_not_taken_again(tiny, clock):
     checkpoints = {"here": find_checkpoint(tiny()), "absent": Unavailable("not downloaded")}
     first, second = (
-        ch.Study({}, checkpoints, {}, Store(), device="cpu").timings(lengths=[32]) for _ in range(2)
+        ch.Study({}, checkpoints, {}, Batch(device="cpu")).timings(lengths=[32]) for _ in range(2)
     )
     assert len(clock) == 4 * 3
     assert first.equals(second)

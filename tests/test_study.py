@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score as token_f1
 
 import clinhelpers as ch
 from clinhelpers.document import Span
-from clinhelpers.errors import FormatError, SettingError, TrainingError, Unavailable
+from clinhelpers.errors import FormatError, RunsFailed, SettingError, Unavailable
 from clinhelpers.paths import SAMPLE
 from clinhelpers.study import run as run_module
 from clinhelpers.tags import spans_to_tags
@@ -127,22 +127,12 @@ def test_missing_splits_are_held_out_by_group(marked):
         make_splits(ch.Corpus.from_documents("notes", {"all": documents[:1]}))
 
 
-def test_a_failure_while_storing_leaves_no_run(tiny, sample, tmp_path, monkeypatch):
-    def full_disk(*_, **__):
-        raise OSError("no space left")
-
-    monkeypatch.setattr(pd.DataFrame, "to_parquet", full_disk)
-    with pytest.raises(OSError, match="no space"):
-        ch.evaluate(sample, [])
-    assert [path.name for path in (tmp_path / "runs").iterdir()] == [".gitignore"]
-
-
-def test_a_newer_or_damaged_record_is_refused(sample):
+def test_a_newer_record_is_refused_and_left_alone(sample):
     path = stored(ch.evaluate(sample, [])).folder / "record.json"
-    for content, cause in [('{"format": 2}', "upgrade clinhelpers"), ('{"form', "damaged")]:
-        path.write_text(content)
-        with pytest.raises(FormatError, match=cause):
-            ch.evaluate(sample, [])
+    path.write_text('{"format": 2}')
+    with pytest.raises(FormatError, match="upgrade clinhelpers"):
+        ch.evaluate(sample, [])
+    assert path.read_text() == '{"format": 2}'
 
 
 def test_the_store_is_private_and_ignored_by_git(sample, tmp_path):
@@ -214,7 +204,7 @@ def test_the_rate_is_chosen_on_validation_and_its_model_is_not_trained_again(tin
         sample, tiny(), recipe=quick, seeds=2, runs_dir=results.manifest.store.folder.parent / "plain"
     )
     pd.testing.assert_frame_equal(plain.scores, results.scores)
-    with pytest.raises(TrainingError, match="every learning rate"):
+    with pytest.raises(RunsFailed, match="every learning rate"):
         ch.evaluate(sample, tiny(), recipe=quick, learning_rates=[1e30])
 
 

@@ -6,7 +6,7 @@ from numbers import Integral
 
 from clinhelpers.corpus import Corpus
 from clinhelpers.errors import SettingError
-from clinhelpers.formats.labelled import CODE
+from clinhelpers.formats.label_cells import CODE
 
 _CODE = re.compile(r"[A-Za-z]?\d[\w.-]+")
 

@@ -2,103 +2,117 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
+from datasets import Dataset, DatasetDict
 
+from clinhelpers.corpora import hub
 from clinhelpers.corpora.codes import simplify
 from clinhelpers.corpora.conversions import CONVERSIONS
 from clinhelpers.corpora.download import fetch
 from clinhelpers.corpora.record import Record
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpora.releases import load_release, may_be_cblue
-from clinhelpers.corpora.tables import (
-    AS_IT_COMES,
-    TableOptions,
-    load_table_of_notes,
-    load_tables,
-    table_corpus,
-)
+from clinhelpers.corpora.tables import dataset_frame, load_frame, load_table_of_notes, load_tables
 from clinhelpers.corpora.tidy import assemble
-from clinhelpers.corpus import Corpus
+from clinhelpers.corpus import NO_PATIENTS, Corpus
 from clinhelpers.document import Document
 from clinhelpers.errors import FormatError, SettingError, Unavailable, is_quotable, suggestion
+from clinhelpers.formats.archive import unpacked
 from clinhelpers.formats.beir import find_collection, read_beir
 from clinhelpers.formats.cblue import find_releases
 from clinhelpers.formats.chemprot import NO_RELATION
-from clinhelpers.formats.detect import READERS, detect_format, find_splits
-from clinhelpers.formats.frame import has_labels, read_frame
+from clinhelpers.formats.columns import Columns, Empty, filled_columns
+from clinhelpers.formats.detect import ALL_SUFFIXES, READERS, detect_format, find_splits
 from clinhelpers.formats.germeval import INOFFENSIVE
-from clinhelpers.formats.labelled import Empty
 from clinhelpers.formats.notes import is_plain, read_notes
 from clinhelpers.formats.phenotype import MISSING_NOTES
 from clinhelpers.formats.table import TABLES
-from clinhelpers.paths import PathLike
+from clinhelpers.paths import PathLike, data_folder
 
+InMemory: TypeAlias = pd.DataFrame | Dataset | DatasetDict
 _IN_PARTS = ("i2b2-2006", "i2b2-2012", "i2b2-2014")
 _ONLY_BY_NAME = ("chemprot", "phenotype", "deid", "mimic-ed")
 
 
 def load(
-    source: PathLike | pd.DataFrame,
+    source: PathLike | InMemory,
     *,
     labels: Iterable[str] | None = None,
-    text: str | None = None,
-    label: str | Literal[False] | None = None,
-    group: str | None = None,
+    text: str | Sequence[str] | None = None,
+    label: str | Sequence[str] | Literal[False] | None = None,
+    group: str | Literal[False] | None = None,
     text_pair: str | None = None,
-    split: str | None = None,
+    split: str | Literal[False] | None = None,
+    sheet: str | None = None,
     empty: Empty | None = None,
     code_depth: int | None = None,
     top_codes: int | None = None,
     data_dir: PathLike | None = None,
     download: bool = True,
 ) -> Corpus:
-    """Loads a registered corpus, a file, a folder, or a DataFrame of texts and labels.
+    """Loads a registered corpus, a file, a folder, "hf:owner/name", a DataFrame or a Dataset.
 
     Args:
         labels: Keep only these entity types, or these labels of a multi-label corpus.
-        text, label, group, text_pair, split: A table's columns, where they have other names.
-            label=False loads the texts alone.
-        empty: In a file, whether an empty cell of labels is a "negative" or is "unlabelled".
+        text, label, group, text_pair, split: A table's columns, where they have other names. Several texts
+            are joined, and several labels are a column each. False stands for none.
+        sheet: Of a workbook in which several hold notes.
+        empty: Whether an empty cell of labels is a "negative" or is "unlabelled".
         code_depth, top_codes: Cut codes to so many letters and digits; keep only the most frequent.
         data_dir: The data folder. The default is $CLINHELPERS_DATA, or else data/.
-        download: Whether to fetch an openly licensed corpus that is not in the data folder.
+        download: Whether to fetch an open corpus or a Hub dataset that is not in the data folder.
     """
-    columns = {"text": text, "label": label, "group": group, "text_pair": text_pair, "split": split}
-    if empty not in (None, *get_args(Empty)):
-        raise SettingError("empty must be negative or unlabelled.")
-    table = TableOptions({role: name for role, name in columns.items() if name is not None}, empty)
-    if isinstance(source, pd.DataFrame):
-        notes: Counter[str] = Counter()
-        corpus = table_corpus("dataframe", *read_frame(source, columns, notes), notes)
+    columns = Columns(text, label, group, text_pair, split, sheet, empty)
+    kept = None if labels is None else [labels] if isinstance(labels, str) else list(labels)
+    return _load(source, columns, kept, (code_depth, top_codes), data_folder(data_dir).absolute(), download)
+
+
+def _load(
+    source: PathLike | InMemory,
+    columns: Columns,
+    labels: list[str] | None,
+    codes: tuple[int | None, int | None],
+    data_dir: Path,
+    download: bool,
+) -> Corpus:
+    if isinstance(source, pd.DataFrame | Dataset | DatasetDict):
+        frame = source if isinstance(source, pd.DataFrame) else dataset_frame(source)
+        corpus = load_frame("dataframe", frame, columns, Counter())
     elif isinstance(source, str) and source in REGISTRY:
-        corpus = _load_registered(REGISTRY[source], data_dir, download, table)
+        corpus = _load_registered(REGISTRY[source], data_dir, download, columns)
+    elif isinstance(source, str) and source.startswith(hub.PREFIX):
+        corpus = _load_files(hub.hub_folder(source, data_dir, download), columns)
     elif isinstance(source, str | Path) and _exists(source):
-        corpus = _load_files(Path(source).expanduser(), table)
+        corpus = _load_files(Path(source).expanduser(), columns)
+        source = Path(source).expanduser().absolute()
     elif isinstance(source, str | Path) and source and is_quotable(source):
-        hint = suggestion(source, REGISTRY) if isinstance(source, str) else ""
+        hint = suggestion(source, REGISTRY) if isinstance(source, str) and not Path(source).suffix else ""
         raise Unavailable(f"{source} is no file, folder or registered corpus. {hint}".strip())
     else:  # It may be the text of a note, so it is not quoted.
         raise SettingError(
             "A corpus is a registered name, the path of a file or folder that exists, or a DataFrame. "
             "Texts go in a list."
         )
-    corpus = corpus if labels is None else corpus.keep_labels([labels] if isinstance(labels, str) else labels)
-    return simplify(corpus, code_depth, top_codes)
+    corpus = simplify(corpus if labels is None else corpus.keep_labels(labels), *codes)
+    if isinstance(source, str | Path):
+        corpus.loaded_by(partial(_load, source, columns, labels, codes, data_dir, False))
+    return corpus
 
 
-def as_corpus(source: Corpus | PathLike | pd.DataFrame) -> Corpus:
+def as_corpus(source: Corpus | PathLike | InMemory) -> Corpus:
     return source if isinstance(source, Corpus) else load(source)
 
 
 def load_notes(source: PathLike | pd.DataFrame, **options: Any) -> Corpus:
     """Like `load`, but also takes notes without annotations: a table, or plain text files."""
     if isinstance(source, pd.DataFrame):
-        return load(source, label=None if has_labels(source) else False)
+        return load(source, label=None if Columns().find("label", filled_columns(source)) else False)
     if (
         source in REGISTRY
         or not _exists(os.fspath(source))
@@ -106,9 +120,11 @@ def load_notes(source: PathLike | pd.DataFrame, **options: Any) -> Corpus:
     ):
         return load(source, **options)
     if path.suffix.lower() in TABLES:
-        return load_table_of_notes(path.name, path)
-    notes: Counter[str] = Counter()
-    return assemble(path.resolve().name, read_notes(path, notes), notes, variant="no patient column")
+        corpus = load_table_of_notes(path.name, path)
+    else:
+        notes: Counter[str] = Counter()
+        corpus = assemble(path.resolve().name, read_notes(path, notes), notes, variant=NO_PATIENTS)
+    return corpus.loaded_by(partial(load_notes, path.absolute()))
 
 
 def _exists(source: str | Path) -> bool:
@@ -118,9 +134,7 @@ def _exists(source: str | Path) -> bool:
         return False
 
 
-def _load_registered(
-    record: Record, data_dir: PathLike | None, download: bool, table: TableOptions = AS_IT_COMES
-) -> Corpus:
+def _load_registered(record: Record, data_dir: PathLike | None, download: bool, columns: Columns) -> Corpus:
     if not record.is_present(data_dir) and download and record.downloads:
         fetch(record, data_dir)
     paths = record.parts(data_dir)
@@ -128,15 +142,17 @@ def _load_registered(
         raise Unavailable(f"{record.name} is not in the data folder. {record.instructions}")
     notes: Counter[str] = Counter()
     if record.format == "any":
-        table = table._replace(empty=table.empty or "negative")
+        columns = replace(columns, empty=columns.empty or "negative")
         facts = record.facts | {"registered": record.invented}
-        corpus = replace(_load_files(record.folder(data_dir), table, **facts), name=record.name)
+        corpus = replace(_load_files(record.folder(data_dir), columns, **facts), name=record.name)
         if corpus.task != record.task:
             raise FormatError(
                 record.folder(data_dir), None, f"{record.name} is for {record.task}, and these files are not"
             )
         return corpus
-    _require_no_columns(table)
+    _require_no_columns(columns)
+    if record.format == "tokens" and paths["test"][0].suffix != ".conll":
+        return load_tables(record.name, paths, columns, notes, registered=True, **record.facts)
     if record.format == "cblue":
         releases = find_releases(record.folder(data_dir), record.part)
         if not releases:
@@ -146,7 +162,7 @@ def _load_registered(
         return _load_queries(record.name, paths["all"][0], registered=True, **record.facts)
     if record.task == "text":
         return load_table_of_notes(record.name, paths["all"][0], registered=True, **record.facts)
-    read = READERS[record.format]
+    read = READERS["conll" if record.format == "tokens" else record.format]
     splits = {split: [row for path in parts for row in read(path, notes)] for split, parts in paths.items()}
     if record.conversion:
         splits = CONVERSIONS[record.conversion](splits["all"], notes)
@@ -160,7 +176,7 @@ def _load_registered(
     return corpus.varied("some notes missing") if notes[MISSING_NOTES] else corpus
 
 
-def _load_files(path: Path, table: TableOptions, **facts: Any) -> Corpus:
+def _load_files(path: Path, columns: Columns, **facts: Any) -> Corpus:
     if len(releases := find_releases(path) if may_be_cblue(path) else []) > 1:
         cause = "it holds several of CBLUE's tasks; give one, or put it as cblue/ into the data folder"
         raise FormatError(path, None, cause)
@@ -172,7 +188,8 @@ def _load_files(path: Path, table: TableOptions, **facts: Any) -> Corpus:
     for name in _IN_PARTS:  # Their files' names do not all say which split they are.
         record = replace(REGISTRY[name], stored_in=path.resolve().name)
         if record.is_present(parent := path.resolve().parent):
-            return replace(_load_registered(record, parent, False), name=record.stored_in, registered=False)
+            corpus = _load_registered(record, parent, False, columns)
+            return replace(corpus, name=record.stored_in, registered=False)
     if collection := find_collection(path):
         return _load_queries((path if path.is_dir() else path.parent).resolve().name, collection)
     notes: Counter[str] = Counter()
@@ -180,9 +197,13 @@ def _load_files(path: Path, table: TableOptions, **facts: Any) -> Corpus:
     formats: dict[str, Path] = {}
     found = find_splits(path, notes)
     kinds = {part: detect_format(part) for parts in found.values() for part in parts}
-    if "table" in kinds.values() or (table.columns and all(own.suffix.lower() in TABLES for own in kinds)):
-        return load_tables(path.resolve().name, found, table, notes, **facts)
-    _require_no_columns(table)
+    if kinds.get(path) == "archive":
+        with unpacked(path, *ALL_SUFFIXES) as folder:
+            return replace(_load_files(folder, columns, **facts), name=path.name)
+    is_named = columns.are_named and set(kinds.values()) <= {"conll", "blue", "germeval"}
+    if "table" in kinds.values() or is_named:
+        return load_tables(path.resolve().name, found, columns, notes, **facts)
+    _require_no_columns(columns)
     for split, parts in found.items():
         splits[split] = []
         for part in parts:
@@ -200,9 +221,9 @@ def _load_files(path: Path, table: TableOptions, **facts: Any) -> Corpus:
     return assemble(path.resolve().name, splits, notes, **facts | {"negative": negative})
 
 
-def _require_no_columns(table: TableOptions) -> None:
-    if table.columns:
-        raise SettingError("Columns can be named only for a CSV or TSV file, or a DataFrame.")
+def _require_no_columns(columns: Columns) -> None:
+    if columns.are_named:
+        raise SettingError("Columns can be named only for a table: CSV, Excel, JSON, Parquet or a DataFrame.")
 
 
 def _load_queries(name: str, path: Path, **facts: Any) -> Corpus:

@@ -66,6 +66,13 @@ RECORDS = (
     _like("pmc-patients", "sample-patients", "Invented patients, and which are alike"),
     _like("icd-9-cm", "sample-icd", "Invented diagnoses in four chapters"),
     _invented("sample-notes", "Invented notes", format="notes", task="text", splits={"all": "notes.csv"}),
+    _invented(
+        "sample-smoking",
+        "Invented clinic letters with a smoking status",
+        format="any",
+        task="classification",
+        splits={"all": "*.csv"},
+    ),
     _like("chest-ct", "sample-chest-ct", "Invented German CT reports, with findings in one cell"),
     _like("chest-xray", "sample-chest-xray", "Invented German X-ray reports, with a column per finding"),
     _like("icd-10-discharge", "sample-icd-10", "Invented German discharge notes with ICD-10 codes"),

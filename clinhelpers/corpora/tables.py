@@ -1,34 +1,41 @@
-"""From CSV files or a DataFrame to a Corpus."""
+"""From a table, in a file or in memory, to a Corpus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import pandas as pd
+from datasets import Dataset
 
 from clinhelpers.corpora.tidy import assemble
-from clinhelpers.corpus import Corpus
-from clinhelpers.document import Document
+from clinhelpers.corpus import NO_PATIENTS, Corpus
+from clinhelpers.document import WITH_PATIENT, Document
 from clinhelpers.errors import FormatError, RowError, SettingError
-from clinhelpers.formats.labelled import CODE, Empty, read_labelled, with_text
+from clinhelpers.formats import label_studio
+from clinhelpers.formats.columns import Columns, plain_cell
+from clinhelpers.formats.frame import read_frame
+from clinhelpers.formats.label_cells import CODE
+from clinhelpers.formats.parquet import arrow_rows
 from clinhelpers.formats.table import read_tables
 
 _NEGATIVES = {("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"), ("nein", "ja")}
 
 
-class TableOptions(NamedTuple):
-    columns: Mapping[str, Any]
-    empty: Empty | None
-
-
-AS_IT_COMES = TableOptions({}, None)
-
-
-def table_corpus(
-    name: str, splits: Mapping[str, list[Document]], grouped: bool, notes: Counter[str], **facts: Any
-) -> Corpus:
-    corpus = assemble(name, splits, notes, variant="" if grouped else "no patient column", **facts)
+def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[str], **facts: Any) -> Corpus:
+    splits, by_patient, multi_label = read_frame(*_without_tools(frame, columns), notes)
+    facts["multi_label"] = multi_label or facts.get("multi_label", False)
+    rows = [row for own in splits.values() for row in own]
+    answers = [row.labels or () for row in rows]
+    has_codes = all(CODE.match(label) for own in answers for label in own)
+    if by_patient and (facts["multi_label"] or has_codes) and max(map(len, answers), default=0) == 1:
+        splits = {split: _join_rows(own, notes) for split, own in splits.items()}
+    notes[WITH_PATIENT] = by_patient
+    facts["variant"] = NO_PATIENTS * (not by_patient and rows[0].words is None)
+    facts["text_columns"] = tuple(map(str, columns.given("text")))
+    corpus = assemble(name, splits, notes, **facts)
     for labels in (corpus.labels, corpus.labels[::-1]):
         if not corpus.problem.multi_label and tuple(map(str.lower, labels)) in _NEGATIVES:
             return replace(corpus, problem=replace(corpus.problem, negative=labels[0]))
@@ -36,25 +43,52 @@ def table_corpus(
 
 
 def load_tables(
-    name: str, parts: Mapping[str, list[Path]], table: TableOptions, notes: Counter[str], **facts: Any
+    name: str, parts: Mapping[str, list[Path]], columns: Columns, notes: Counter[str], **facts: Any
 ) -> Corpus:
-    text = table.columns.get("text", "text")
-    frame = read_tables(parts, str(text))
+    frame = read_tables(parts, columns, notes)
     try:
-        if table.columns.get("label") is not False:
-            frame = with_text(frame, table.columns.get("text"), notes)
-        splits, grouped, multi_label = read_labelled(frame, table.columns, table.empty, notes)
+        return load_frame(name, frame, columns, notes, **facts)
     except RowError as error:
         path, line = frame.index[error.row]
         raise FormatError(path, line, error.cause) from None
     except SettingError as error:
         raise FormatError(next(iter(parts.values()))[0], None, str(error)) from None
-    facts["multi_label"] = multi_label or facts.get("multi_label", False)
-    answers = [row.labels or () for rows in splits.values() for row in rows]
-    has_codes = all(CODE.match(label) for own in answers for label in own)
-    if grouped and (facts["multi_label"] or has_codes) and max(map(len, answers)) == 1:
-        splits = {split: _join_rows(rows, notes) for split, rows in splits.items()}
-    return table_corpus(name, splits, grouped, notes, **facts)
+
+
+def load_table_of_notes(name: str, path: Path, **facts: Any) -> Corpus:
+    """With its labels if it has any, so that it is split as a study splits it."""
+    with suppress(FormatError):
+        return load_tables(name, {"all": [path]}, Columns(), Counter(), **facts)
+    return load_tables(name, {"all": [path]}, Columns(label=False), Counter(), **facts)
+
+
+def dataset_frame(source: Dataset | Mapping[str, Dataset]) -> pd.DataFrame:
+    if isinstance(source, Mapping):
+        return pd.concat(dataset_frame(rows).assign(split=str(split)) for split, rows in source.items())
+    return pd.DataFrame(arrow_rows([source.with_format("arrow")[:]], source.features), dtype=object)
+
+
+def _without_tools(frame: pd.DataFrame, columns: Columns) -> tuple[pd.DataFrame, Columns]:
+    """The exports of Label Studio and doccano, as any other table."""
+    if columns.label is False:
+        return frame, columns
+    if label_studio.ANSWERS in frame:
+        cells = label_studio.labels_of(frame[label_studio.ANSWERS], columns)
+        answers = pd.Series(cells, frame.index, object)
+        # A task that was submitted says "no finding" by an empty list, so only the others are unlabelled.
+        empty = columns.empty or ("unlabelled" if [] not in cells else None)
+        return frame.assign(**{label_studio.ANSWERS: answers}), replace(
+            columns, label=label_studio.ANSWERS, empty=empty
+        )
+    if "Comments" in frame and "id" in frame:
+        # doccano writes an empty list for a note that nobody opened, and in a CSV file # between labels.
+        frame = frame.copy()
+        for name in {"label", "entities", "cats"} & set(frame):
+            own = [
+                cell.split("#") if isinstance(cell, str) else cell for cell in map(plain_cell, frame[name])
+            ]
+            frame[name] = pd.Series([cell or None for cell in own], frame.index, object)
+    return frame, columns
 
 
 def _join_rows(rows: list[Document], notes: Counter[str]) -> list[Document]:
@@ -69,10 +103,3 @@ def _join_rows(rows: list[Document], notes: Counter[str]) -> list[Document]:
             own = [replace(own[0], labels=sorted(labels))]
         joined += own
     return sorted(joined, key=lambda row: int(row.id))
-
-
-def load_table_of_notes(name: str, path: Path, **facts: Any) -> Corpus:
-    """With its labels if it has any, so that it is split as a study splits it."""
-    with suppress(FormatError):
-        return load_tables(name, {"all": [path]}, AS_IT_COMES, Counter(), **facts)
-    return load_tables(name, {"all": [path]}, TableOptions({"label": False}, None), Counter(), **facts)

@@ -1,12 +1,16 @@
 """What every corpus goes through after it is read."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from clinhelpers.corpus import Corpus
-from clinhelpers.document import Document
+from clinhelpers.document import WITH_PATIENT, Document
+from clinhelpers.errors import SettingError
+from clinhelpers.formats.columns import LONGEST_NAME
+from clinhelpers.limits import MAX_CHARACTERS, MAX_DOCUMENTS, MAX_LABELS
 
 
 def assemble(
@@ -16,7 +20,8 @@ def assemble(
     label: str | None = None,
     **facts: Any,
 ) -> Corpus:
-    splits = tidy(splits, notes, label)
+    splits, facts["by_patient"] = tidy(splits, notes, label), bool(notes.pop(WITH_PATIENT, 0))
+    _require_limits(name, [row for rows in splits.values() for row in rows])
     if shared := shared_groups(splits):
         notes["patients or source documents found in more than one split"] += shared
     corpus = Corpus.from_documents(name, splits, notes=dict(notes), **facts)
@@ -34,7 +39,8 @@ def tidy(
     """Sorts answers, drops repeated ones, and gives each label one spelling (or all of them `label`)."""
     found = Counter(name for rows in splits.values() for row in rows for name in row.answers or ())
     usual: dict[str, str] = {}
-    names = {name: label or usual.setdefault(name.casefold(), name) for name, _ in found.most_common()}
+    neat = {name: " ".join(unicodedata.normalize("NFC", name).split()) for name, _ in found.most_common()}
+    names = {name: label or usual.setdefault(own.casefold(), own) for name, own in neat.items()}
     if label is None and len(usual) < len(found):
         notes["label spellings merged"] += len(found) - len(usual)
     if label is not None and len(found) > 1:
@@ -51,6 +57,18 @@ def tidy(
         return replace(row, spans=spans)
 
     return {split: [tidy_row(row) for row in rows] for split, rows in splits.items()}
+
+
+def _require_limits(name: str, rows: Sequence[Document]) -> None:
+    labels = {label for row in rows for label in row.answers or ()}
+    for count, limit, what in (
+        (len(rows), MAX_DOCUMENTS, "documents"),
+        (max((len(row.text) for row in rows), default=0), MAX_CHARACTERS, "characters in one document"),
+        (len(labels), MAX_LABELS, "different labels"),
+        (max(map(len, labels), default=0), LONGEST_NAME, "characters in one label"),
+    ):
+        if count > limit:
+            raise SettingError(f"{name} has {count:,} {what}, and the limit is {limit:,}.")
 
 
 def shared_groups(splits: Mapping[str, Sequence[Document]]) -> int:

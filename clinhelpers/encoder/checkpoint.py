@@ -15,8 +15,9 @@ from huggingface_hub.errors import GatedRepoError
 from transformers import AutoConfig, BertConfig
 
 from clinhelpers.errors import SettingError, Unavailable, is_quotable
-from clinhelpers.paths import PathLike
+from clinhelpers.paths import PathLike, models_folder
 
+REVISION = "revision"  # The file that says which one a fetched copy is.
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
@@ -96,6 +97,8 @@ def find_checkpoint(name: PathLike, download: bool = True) -> Checkpoint:
         raise Unavailable(
             f"There is no folder {given}. Name a Hub model with its owner, as in google-bert/bert-base-cased."
         )
+    if (fetched := models_folder() / name / REVISION).is_file() and not _missing_file(fetched.parent):
+        return Checkpoint(name, fetched.parent, fetched.read_text().strip())
     cached = hub.try_to_load_from_cache(name, "config.json")
     if isinstance(cached, str) and not _missing_file(Path(cached).parent):
         snapshot = Path(cached).parent
@@ -106,7 +109,7 @@ def find_checkpoint(name: PathLike, download: bool = True) -> Checkpoint:
     elif download:
         snapshot = _download(name)
     else:
-        raise Unavailable(f"{name} has not been downloaded. Allow downloads, or give its folder.")
+        raise Unavailable(f"{name} has not been downloaded. Run: clinhelpers models fetch {name}")
     return Checkpoint(name, snapshot, snapshot.name)
 
 

@@ -10,6 +10,7 @@ from clinhelpers.encoder.device import Hardware
 
 # What one layer keeps for the backward pass, per token and hidden unit.
 _FULL_BYTES, _HALF_BYTES = 100, 64
+_TOO_MUCH = 2**60
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 
 
@@ -26,16 +27,26 @@ class Memory:
         self._per_pair = 12 * layers * config.num_attention_heads * quadratic
         self._reach = np.max(getattr(config, "attention_window", math.inf))  # Longformer's is a list.
         self.recomputing = self.has_recomputed = False
+        self.limit: int | None = None  # Of tokens in a pass, once memory has run out.
 
     @property
     def tokens(self) -> int:
         """How many tokens of short sequences fit in one pass."""
-        return self._budget // self._per_token
+        return max(self._budget // self._per_token, 1)
 
     def prepare(self, lengths: Sequence[int]) -> None:
         """If a pass over these would not fit, each layer keeps only its input and runs again later."""
         needed = sum(n * (self._per_token + self._per_pair * min(n, self._reach)) for n in lengths)
         self.recompute(needed > self._budget and self._model.supports_gradient_checkpointing)
+
+    def economise(self, lengths: Sequence[int]) -> bool:
+        """After a pass over these ran out of memory. False if there is nothing left to try."""
+        if len(lengths) > 1 and self.limit != 1:
+            self.limit = max(min(sum(lengths), self.limit or sum(lengths)) // 2, 1)
+            return True
+        could_recompute = self._model.training and self._per_token < _TOO_MUCH
+        self._per_token = _TOO_MUCH
+        return could_recompute
 
     def recompute(self, wanted: bool) -> None:
         if wanted and not self.recomputing:

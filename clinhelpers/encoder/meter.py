@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from clinhelpers.encoder.device import Hardware
+from clinhelpers.errors import is_out_of_memory
 
 T = TypeVar("T")
 Work = Callable[[], object]
@@ -55,12 +56,6 @@ def fits(work: Work) -> bool:
             raise
         return False
     return True
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    # Only CUDA has an error class for it.
-    words = ("out of memory", "allocate memory", "not enough memory")
-    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)
 
 
 def largest_batch(run: Callable[[int], object], hardware: Hardware, cap: int) -> int:

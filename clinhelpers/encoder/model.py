@@ -1,8 +1,8 @@
 """A stock transformers model, run on packs of sequences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +19,9 @@ from clinhelpers.encoder.pack import Part, make_pack, pad
 from clinhelpers.encoder.pooling import only_at, pooled
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
+from clinhelpers.errors import is_out_of_memory
 
+T = TypeVar("T")
 # Attention is the only thing that mixes tokens in these, and its reach is known.
 _PACKABLE = {"bert", "camembert", "distilbert", "electra", "modernbert", "roberta", "xlm-roberta"}
 
@@ -46,7 +48,7 @@ class Encoder:
             model, self.head_is_new = load_weights(checkpoint, auto_class, **options)
         self.model = model.to(hardware.device).eval()
         replace_dropout(self.model)
-        self._memory = Memory(self.model, hardware)
+        self._memory, self._last_pass = Memory(self.model, hardware), list[int]()
         self.flash = hardware.flash
         self.padded_because = self._check_packing()
         if self.flash and self.padded_because:  # Flash attention takes only some head sizes.
@@ -56,9 +58,22 @@ class Encoder:
     @property
     def pack_tokens(self) -> int:
         usual = self.hardware.pack_tokens(self.model.training)
-        return self.hardware.wanted_pack or (
+        tokens = self.hardware.wanted_pack or (
             min(usual, self._memory.tokens) if self.model.training else usual
         )
+        return min(tokens, self._memory.limit or tokens)
+
+    def within_memory(self, work: Callable[..., T], *arguments: Any) -> T:
+        """If memory runs out, the work starts again with packs of half the size, and then recomputing."""
+        while True:
+            try:
+                return work(*arguments)
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error) or not self._memory.economise(self._last_pass):
+                    raise
+            if self.model.training:
+                self.clear_gradients()
+            torch.cuda.empty_cache()  # Only here are the error and the tensors in its frames gone.
 
     def packs(self, sequences: Sequence[Ids]) -> list[list[int]]:
         """Positions of the sequences, in groups that each fit one forward pass."""
@@ -91,8 +106,9 @@ class Encoder:
         picked: Sequence[Ids] | None = None,
     ) -> Tensor:
         """The head's output in fp32, in order, from one forward pass."""
+        self._last_pass = [len(ids) for ids in sequences]
         if self.model.training:
-            self._memory.prepare([len(ids) for ids in sequences])
+            self._memory.prepare(self._last_pass)
         run = self._run_padded if self.padded_because else self._run_packed
         return run(self.model, Part(sequences, types, picked=picked))
 
@@ -150,6 +166,7 @@ class Encoder:
             "path": "padded" if self.padded_because else "packed",
             "attention": self.model.config._attn_implementation if self.padded_because else packed,
             "recomputed_activations": self._memory.has_recomputed,
+            "pack_after_memory_ran_out": self._memory.limit,
             "padded_because": self.padded_because,
             "tokenizer_repairs": self.tokenizer.repairs,
         }
@@ -212,6 +229,8 @@ class Encoder:
                     padded, packed = self._run_padded(model, part), self._run_packed(model, part)
                     gap = float((packed - padded).norm() / padded.norm())
             except (RuntimeError, TypeError, ValueError, IndexError) as error:
+                if is_out_of_memory(error):
+                    raise
                 return f"the packed check failed: {type(error).__name__}: {str(error).splitlines()[0]}"
             if not gap <= allowed:
                 return f"packed and padded outputs differ by {gap:.1e}"

@@ -1,11 +1,13 @@
-"""The files below a folder or in an archive. An archive is read into memory in one pass, never unpacked."""
+"""The files below a folder or in an archive. An archive is read into memory in one pass."""
 
 import lzma
 import re
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -63,17 +65,35 @@ def files_through_zips(source: Path, *suffixes: str, named: str = "") -> list[Fi
     return [file for path in (source, *wanted) for file in files_in(path, *suffixes)]
 
 
+@contextmanager
+def unpacked(archive: Path, *suffixes: str) -> Iterator[Path]:
+    """Its files with these suffixes, in a private folder that is removed again. Errors name the archive."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for file in files_in(archive, *suffixes):
+            target = root / file.path.relative_to(archive)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(file.read())
+        folder = root
+        while len(inside := list(folder.iterdir())) == 1 and inside[0].is_dir():
+            folder = inside[0]
+        try:
+            yield folder
+        except FormatError as error:
+            raise FormatError(archive / error.path.relative_to(root), error.line, error.cause) from None
+
+
 def _read_archive(archive: Path, suffixes: tuple[str, ...]) -> dict[Path, bytes]:
     contents, held = {}, 0
     for name, size, read in (_zip_members if archive.suffix.lower() == ".zip" else _tar_members)(archive):
-        inner = Path(*(part for part in name.replace("\\", "/").split("/") if part != ".."))
+        inner = Path(*(part for part in re.split(r"[\\/:]", name) if part != ".."))
         if size > MAX_FILE_BYTES:
             raise FormatError(archive / inner, None, TOO_LARGE)
         if inner.suffix.lower() not in suffixes or is_hidden(inner):
             continue
         if read is None:
             raise FormatError(archive / inner, None, "it is a link and not a file; unpack the archive")
-        if (held := held + size) > MAX_FILE_BYTES:
+        if (held := held + max(size, 1024)) > MAX_FILE_BYTES:
             raise FormatError(archive, None, "its notes together are over the limit of 1 GiB; unpack it")
         contents[archive / inner] = read()
     return contents

@@ -34,7 +34,7 @@ def holds_cas(source: Path) -> bool:
 def read_cas(source: Path, notes: Counter[str]) -> list[Document]:
     """A document per file, with the spans of its custom and named-entity layers. A byte-order mark stays."""
     every = files_through_zips(source, ".json", ".xmi", ".xml")
-    every += files_in(beside) if (beside := source.with_name("TypeSystem.xml")).is_file() else []
+    every += files_in(beside) if (beside := source.resolve().parent / "TypeSystem.xml").is_file() else []
     systems = {file.path.parent: file for file in every if file.path.name.lower() == "typesystem.xml"}
     files = [file for file in every if is_cas(file) and "INITIAL_CAS" not in str(file.path)]
     curated = [file for file in files if "curation" in file.path.relative_to(source).parts]

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinhelpers.document import Document, join_words
+from clinhelpers.document import WITH_PATIENT, Document, join_words
 from clinhelpers.errors import FormatError
+from clinhelpers.formats.columns import USUAL, plain_name
 from clinhelpers.formats.text import read_lines
 from clinhelpers.tags import UNTYPED, parse_tag, tags_to_spans
 
@@ -64,6 +65,8 @@ def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> lis
                 raise FormatError(path, number, _fault(len(fields), columns.width, tag_columns))
             columns = named
             notes["header lines skipped"] += 1
+            if columns.group is not None and plain_name(fields[columns.group]) in USUAL["group"]:
+                notes[WITH_PATIENT] += 1
             continue
         if not fields[columns.word]:
             raise FormatError(path, number, "the word is empty")

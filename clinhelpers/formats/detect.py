@@ -9,6 +9,7 @@ from clinhelpers.document import Document
 from clinhelpers.errors import FormatError
 from clinhelpers.formats import blue, germeval, rct
 from clinhelpers.formats.archive import File, files_in, is_archive
+from clinhelpers.formats.bioc import is_bioc_json, read_bioc
 from clinhelpers.formats.brat import read_brat
 from clinhelpers.formats.cas import holds_cas, is_cas, read_cas
 from clinhelpers.formats.chemprot import read_chemprot
@@ -22,14 +23,13 @@ from clinhelpers.formats.mimic_ed import read_mimic_ed, read_mimic_ed_authors
 from clinhelpers.formats.phenotype import read_phenotype
 from clinhelpers.formats.pubtator import PASSAGE, read_pubtator
 from clinhelpers.formats.standoff import find_files
-from clinhelpers.formats.table import is_table, names_text, opening_lines
-from clinhelpers.formats.text import decode
-from clinhelpers.formats.token_lines import read_token_lines
+from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, is_table, names_text, opening_lines
+from clinhelpers.formats.text import decode, open_text, require_size
 
 # Each takes a path and a Counter for its notes.
 READERS: dict[str, Callable[..., list[Document]]] = {
     "conll": read_conll,
-    "tokens": lambda path, notes: (read_conll if path.suffix == ".conll" else read_token_lines)(path, notes),
+    "bioc": read_bioc,
     "cas": read_cas,
     "germeval": germeval.read_germeval,
     "rct": rct.read_rct,
@@ -50,9 +50,15 @@ READERS: dict[str, Callable[..., list[Document]]] = {
     "deid-expert": read_deid_expert,
 }
 _STANDOFF = {".con": "i2b2", ".ann": "brat"}
-_XML_MARKS = {"i2b2-2012": f"<{ROOT_2012}", "i2b2-2014": "<deIdi2b2|<TAGS", "i2b2-2006": "<RECORD"}
+_XML_MARKS = {
+    "i2b2-2012": f"<{ROOT_2012}",
+    "i2b2-2014": "<deIdi2b2|<TAGS",
+    "i2b2-2006": "<RECORD",
+    "bioc": "<collection",
+}
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
-_ALL_SUFFIXES = sorted({*_SUFFIXES, ".csv", ".json", ".jsonl"})
+ALL_SUFFIXES = sorted({*_SUFFIXES, *TABLES, ".ann", ".con", ".xml", ".xmi"})
+_SHARD = re.compile(r"-\d+-of-\d+")
 _SPLIT_NAMES = {
     split: re.compile(rf"(?<![a-z])({names})(?![a-z])|({names})set")
     for split, names in {
@@ -64,16 +70,22 @@ _SPLIT_NAMES = {
 
 
 def detect_format(path: Path) -> str:
+    """A key of READERS, "table", or "archive" for one that must be unpacked to tell."""
+    if not is_archive(path):
+        require_size(path)
     if path.is_dir() and (annotations := _annotation_files(path)):
         return detect_format(annotations[0])
     if (path.is_dir() or path.suffix.lower() in (".json", ".xmi", ".zip")) and holds_cas(path):
         return "cas"
     if path.is_dir():
         return "brat"
-    if path.suffix.lower() in (".json", ".jsonl"):
-        return "tokens"
+    if path.suffix.lower() in JSON:
+        with open_text(path) as file:
+            return "bioc" if is_bioc_json(file.read(2**16)) else "table"
+    if path.suffix.lower() in (*EXCEL, *PARQUET):
+        return "table"
     if is_archive(path) or path.suffix.lower() == ".xml":
-        return _i2b2_format(path)
+        return _packed_format(path)
     if path.suffix.lower() in _STANDOFF:
         return _STANDOFF[path.suffix.lower()]
     if path.suffix.lower() == ".txt" and path.with_suffix(".ann").is_file():
@@ -92,7 +104,7 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     """Files or folders by split, going by their names. A source without such names is the split "all"."""
     if not source.is_dir():
         return {"all": [source]}
-    entries = sorted(path for path in source.iterdir() if not path.name.startswith("."))
+    entries = sorted(path for path in source.iterdir() if not path.name.startswith((".", "~$")))
     if concepts := _annotation_files(source):
         if archives := sum(map(is_archive, entries)):
             notes["archives in the folder not searched for annotations"] += archives
@@ -109,9 +121,7 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     if not parts and any(map(is_archive, entries)):
         raise FormatError(source, None, "give the path of one archive, or load a registered corpus by name")
     if not parts:
-        raise FormatError(
-            source, None, f"the folder holds no i2b2 .xml, .ann, .con, .xmi, {', '.join(_ALL_SUFFIXES)} files"
-        )
+        raise FormatError(source, None, f"the folder holds no corpus in {', '.join(ALL_SUFFIXES)} files")
     if not any(map(named_splits, parts)):
         return {"all": parts}
     splits = {split: [path for path in parts if named_splits(path) == [split]] for split in _SPLIT_NAMES}
@@ -124,7 +134,7 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
                 path, None, "its name does not say whether it is train, dev or test; rename or move it"
             )
     for split, paths in splits.items():
-        if len(paths) > 1:
+        if len({_SHARD.sub("", path.name) for path in paths}) > 1:
             raise FormatError(
                 paths[1], None, f"{paths[0].name} is the {split} split too; join them or move one"
             )
@@ -139,18 +149,22 @@ def _annotation_files(folder: Path) -> list[Path]:
     return find_files(folder, ".xml") if _xml_format(files_in(folder, ".xml")) else []
 
 
-def _i2b2_format(path: Path) -> str:
+def _packed_format(path: Path) -> str:
     files = files_in(path, ".con", ".xml")
     if any(file.path.suffix.lower() == ".con" for file in files):
         return "i2b2"
-    if kind := _xml_format(files):
-        return kind
-    hint = "unpack an archive of another format" if is_archive(path) else "expected TAGS or RECORD elements"
-    raise FormatError(path, None, f"it holds no i2b2 notes; {hint}")
+    kind = _xml_format(files)
+    if is_archive(path) and kind in (None, "bioc"):
+        return "archive"
+    if kind is None:
+        raise FormatError(
+            path, None, "it holds neither BioC nor i2b2 notes; expected collection, TAGS or RECORD"
+        )
+    return kind
 
 
 def _xml_format(files: list[File]) -> str | None:
-    """That of the first file which looks like i2b2's."""
+    """That of the first file which has a known layout."""
     texts = (decode(file.read(), file.path) for file in files)
     kinds = (kind for text in texts for kind, mark in _XML_MARKS.items() if re.search(rf"({mark})\b", text))
     return next(kinds, None)
@@ -163,7 +177,7 @@ def _corpus_files(entries: list[Path]) -> list[Path]:
     kinds = [
         tables,
         list(filter(_is_corpus_file, files)),
-        *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], [".json", ".jsonl"])),
+        *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], PARQUET, EXCEL, JSON)),
     ]
     return max(kinds, key=lambda paths: (any(map(named_splits, paths)), bool(paths)))
 

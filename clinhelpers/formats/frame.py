@@ -1,148 +1,97 @@
-"""A DataFrame with a row per document, for classification."""
+"""A DataFrame with a row per document. Every kind of table passes through here."""
 
-import re
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from clinhelpers.document import Document
 from clinhelpers.errors import RowError, SettingError
+from clinhelpers.formats.columns import Columns, argument, filled_columns, joined_text, named, plain_cell
+from clinhelpers.formats.labelled import read_answers
+from clinhelpers.formats.text import LINE_END
+from clinhelpers.formats.tokens import has_tokens, token_document
 
-# The columns that each argument looks for when it is not given, whatever their case and punctuation.
-ROLES = {
-    "text": ("text",),
-    "label": ("label", "labels"),
-    "group": (
-        *("patientid", "subjectid", "patient", "mrn", "patid", "pid"),
-        *(
-            "patientenid",
-            "patientennummer",
-            "patientennr",
-            "patnr",
-            "patientnr",
-            "patientnumber",
-            "pseudonym",
-        ),
-    ),
-    "text_pair": ("textpair",),
-    "split": ("split",),
-}
 SPLITS = {
-    "train": "train",
-    "test": "test",
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["test", "testing"], "test"),
     **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
 }
-_SEVERAL = (list, tuple, set, np.ndarray)
-_LONGEST_NAME = 120
 
 
-def read_frame(
-    frame: pd.DataFrame, given: Mapping[str, Any], notes: Counter[str]
-) -> tuple[dict[str, list[Document]], bool]:
-    """The splits, and whether a column gave the groups. Without one, only equal texts form a group."""
-    columns = {role: find_column(frame, role, given.get(role)) for role in ROLES}
-    if columns["group"] is None and _named(frame, ("group",)):
+class Rows(NamedTuple):
+    splits: dict[str, list[Document]]
+    by_patient: bool
+    multi_label: bool
+
+
+def read_frame(frame: pd.DataFrame, columns: Columns, notes: Counter[str]) -> Rows:
+    """A document's id is its row's position. Without a column of patients, only equal texts form a group."""
+    names = filled_columns(frame)
+    if columns.group is None and not columns.find("group", names) and named(names, ["group"]):
         raise SettingError(
             "The column group could be a patient or a study arm. If rows that share it must stay in one "
-            "split, name it with group=. Otherwise drop it."
+            f"split, name it with {argument('group')}. Otherwise give group=False (--no-group)."
         )
-    cells = {
-        role: [None] * len(frame) if name is None else frame[name].tolist() for role, name in columns.items()
-    }
-    answers = list(map(_labels, cells["label"]))
-    if columns["label"] is not None:
-        _require_labels(answers)
+    if has_tokens(names) and not columns.given("text"):
+        documents = [token_document(row, n) for n, row in enumerate(frame.to_dict("records"))]
+        answers, multi_label = dict(enumerate(documents)), False
+    else:
+        answers, multi_label = _read_texts(frame, columns, notes)
+    rows = [row for row, document in answers.items() if document.text or columns.label is False]
+    notes.update(["rows without text skipped"] * (len(frame) - len(rows)))
+    groups, parts = (_words(frame, columns, role, rows) for role in ("group", "split"))
     splits: dict[str, list[Document]] = {}
-    first_rows: dict[str, str] = {}
-    for row, (text, _, group, pair, split) in enumerate(zip(*cells.values(), strict=True)):
-        group, part = _name(group), SPLITS.get((_name(split) or "").lower())
-        for role, is_fine, wanted in (
-            ("text", isinstance(text, str), "text"),
-            ("text_pair", isinstance(pair, str), "text"),
-            ("group", group, "filled"),
-            ("split", part, "train, validation or test"),
-        ):
-            if columns[role] is not None and not is_fine:
-                raise RowError(row, f"{columns[role]} must be {wanted}")
-        group = group or first_rows.setdefault(text, str(row))
-        splits.setdefault(part or "all", []).append(
-            Document(str(row), text, None, group, None, answers[row], pair)
+    spellings: dict[str, str] = {}
+    for row in rows:
+        own = answers[row]
+        if parts and parts[row].lower() not in SPLITS:
+            raise RowError(row, "split must be train, validation or test")
+        if groups:
+            group: str | None = spellings.setdefault(groups[row].casefold(), groups[row])
+        else:
+            group = own.group if own.words is not None else spellings.setdefault(own.text, str(row))
+        splits.setdefault(SPLITS[parts[row].lower()] if parts else "all", []).append(
+            Document(str(row), own.text, own.spans, group, own.words, own.labels, own.text_pair)
         )
-    if None in answers and columns["label"] is not None:
-        notes["unlabelled rows"] += answers.count(None)
-    return splits, columns["group"] is not None
+    if columns.label is not False:
+        notes.update(["unlabelled rows"] * sum(answers[row].answers is None for row in rows))
+    return Rows(splits, bool(groups), multi_label)
 
 
-def has_labels(frame: pd.DataFrame) -> bool:
-    return bool(_named(frame, ROLES["label"]))
-
-
-def find_column(frame: pd.DataFrame, role: str, given: Any) -> Hashable | None:
-    if role == "label" and given is False:
-        return None
-    # No message here lists the columns or quotes a long argument: either may be a note's text.
-    if given is not None and not (isinstance(given, str | int) and len(str(given)) <= _LONGEST_NAME):
-        raise SettingError(f"{role}= takes the name of one column.")
-    found = _named(frame, ROLES[role] if given is None else (plain_name(given),))
-    found = [given] if list(frame.columns).count(given) == 1 else found
-    if len(found) > 1:
-        raise SettingError(
-            f"Several columns could be the {role}: {', '.join(map(str, found))}. "
-            f"Rename the others, or name one with {role}=."
+def _read_texts(
+    frame: pd.DataFrame, columns: Columns, notes: Counter[str]
+) -> tuple[dict[int, Document], bool]:
+    """By row. Line breaks become LF."""
+    cells = (frame[name].tolist() for name in columns.find("text", list(frame)))
+    texts = list(map(joined_text, zip(*cells, strict=True)))
+    rows = [row for row, text in enumerate(texts) if text.strip() or columns.label is False]
+    if not rows:
+        raise SettingError("No row has a text.")
+    texts = [texts[row] for row in rows]
+    try:
+        answers = read_answers(frame.iloc[rows], texts, columns, notes)
+    except RowError as error:
+        raise RowError(rows[error.row], error.cause) from None
+    pairs = _words(frame, columns, "text_pair", rows)
+    nothing: list[Any] = [None] * len(rows)
+    texts = answers.texts or [LINE_END.sub("\n", text).strip() for text in texts]
+    documents = {
+        row: Document("", text, spans, labels=labels, text_pair=pairs.get(row))
+        for row, text, spans, labels in zip(
+            rows, texts, answers.spans or nothing, answers.labels or nothing, strict=True
         )
-    if not found and (given is not None or role in ("text", "label")):
-        raise SettingError(
-            f"There is no filled column {given or role}. Name the right one with {role}=."
-            + " For texts alone, give label=False." * (role == "label")
-        )
-    return found[0] if found else None
+    }
+    return documents, answers.multi_label
 
 
-def _named(frame: pd.DataFrame, wanted: tuple[str, ...]) -> list[Hashable]:
-    return [name for name, cells in frame.items() if plain_name(name) in wanted and cells.notna().any()]
-
-
-def plain_name(name: Hashable) -> str:
-    return re.sub(r"[\W_]", "", str(name).lower())
-
-
-def _labels(cell: Any) -> list[str] | None:
-    """None for an empty cell, which an empty list is not."""
-    if isinstance(cell, _SEVERAL):
-        return [name for name in map(_name, cell) if name]
-    return None if (name := _name(cell)) is None else [name]
-
-
-def _require_labels(answers: list[list[str] | None]) -> None:
-    """Refuses what only looks like labels. Label names are shown and stored, so no note may become one."""
-    rows = [labels for labels in answers if labels is not None]
-    names, sizes = {name for labels in rows for name in labels}, set(map(len, rows))
-    if not names:
-        raise SettingError("No row has a label.")
-    if len(sizes) == 1 and max(sizes) > 1 and names <= {"0", "1", "False", "True"}:
-        raise SettingError("The labels are lists of 0 and 1. Give each row the names of its labels instead.")
-    if all(re.fullmatch(r"\[.*\]", name, re.DOTALL) for name in names):
-        raise SettingError(
-            "The labels are lists that were saved as text. Restore them with ast.literal_eval."
-        )
-    mostly_distinct = sizes == {1} and len(names) > max(len(rows) / 2, 10)
-    if mostly_distinct or any(len(name) > _LONGEST_NAME or "\n" in name for name in names):
-        raise SettingError(
-            f"The label column holds free text or measurements: most of its cells differ, or one has several "
-            f"lines or over {_LONGEST_NAME} characters. Name the right column with label=."
-        )
-
-
-def _name(cell: Any) -> str | None:
-    if isinstance(cell, (*_SEVERAL, dict)):
-        raise SettingError("A label, group or split must be a word or a number. Spans are read from files.")
-    if pd.isna(cell):
-        return None
-    # One empty cell makes pandas turn a column's 1 into 1.0.
-    return (
-        str(int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell).strip()
-        or None
-    )
+def _words(frame: pd.DataFrame, columns: Columns, role: str, rows: list[int]) -> dict[int, str]:
+    """By row, the cells of a column that must be filled if it is there."""
+    words = {}
+    for name in columns.find(role, filled_columns(frame)):
+        cells = frame[name].tolist()
+        for row in rows:
+            if not isinstance(word := plain_cell(cells[row]), str):
+                raise RowError(row, f"{name} must be filled")
+            words[row] = word
+    return words

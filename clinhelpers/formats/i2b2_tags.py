@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from clinhelpers.document import Document, Span
+from clinhelpers.document import WITH_PATIENT, Document, Span
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.i2b2_xml import Node, children, parse, read_xml_files, text_element
 from clinhelpers.formats.standoff import refuse_if_most_differ, same_mention, trim
@@ -33,6 +33,7 @@ def read_i2b2_2012(source: Path, notes: Counter[str]) -> list[Document]:
 
 def read_i2b2_2014(source: Path, notes: Counter[str]) -> list[Document]:
     """A file, folder or archive. Each note is a document, and <patient>-<record>.xml names its group."""
+    notes[WITH_PATIENT] += 1
     return [
         Document(name, text, spans, match[1] if (match := _PATIENT_AND_RECORD.fullmatch(name)) else name)
         for name, text, spans in _read(source, notes, events=False)

@@ -8,7 +8,7 @@ from clinhelpers.errors import FormatError
 from clinhelpers.formats.detect import detect_format, named_splits
 from clinhelpers.formats.frame import SPLITS
 from clinhelpers.formats.standoff import find_files
-from clinhelpers.formats.table import TABLES, is_tagged, opening_lines
+from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, is_tagged, opening_lines
 from clinhelpers.formats.text import read_lines
 
 
@@ -18,6 +18,8 @@ def is_plain(path: Path) -> bool:
         texts = find_files(path, ".txt")
         annotated = find_files(path, ".ann", ".con", ".xml", ".jsonl", ".xmi")
         return bool(texts) and not annotated and all(map(is_plain, texts[:3]))
+    if path.suffix.lower() in (*JSON, *EXCEL, *PARQUET):
+        return detect_format(path) == "table"
     if path.suffix.lower() not in (*TABLES, ".txt") or path.with_suffix(".ann").exists():
         return False
     opening = opening_lines(path)

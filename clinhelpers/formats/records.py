@@ -1,17 +1,20 @@
 """JSON objects, from one array or from JSON Lines, whatever the file's suffix."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.archive import File
-from clinhelpers.formats.text import decode
+from clinhelpers.formats.text import MAX_FILE_BYTES, decode, open_text
 
 T = TypeVar("T")
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
+_CHUNK = 2**20
 
 
 class Entry:
@@ -40,16 +43,29 @@ class Entry:
 
 
 def read_entries(file: File) -> Iterator[Entry]:
-    text, decoder = decode(file.read(), file.path), json.JSONDecoder()
-    position, line, counted = 0, 1, 0
-    while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
-        try:
-            content, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError) as error:
-            raise FormatError(file.path, getattr(error, "lineno", line), "broken JSON") from None
-        yield Entry(file, line, content)
-    if not text.strip("[] \t\r\n"):
+    """One at a time, so that a file of any size takes little memory."""
+    packed = None if file.packed is None else nullcontext(io.StringIO(decode(file.packed, file.path)))
+    with packed or open_text(file.path) as stream:
+        decoder, text, position = json.JSONDecoder(), "", 0
+        line, depth, count = 1, 0, 0
+        while True:
+            between = _BETWEEN.match(text, position)[0]  # type: ignore[index]
+            line, position = line + between.count("\n"), position + len(between)
+            depth += between.count("[") - between.count("]")
+            try:
+                content, end = decoder.raw_decode(text, position)
+            except (ValueError, RecursionError) as error:
+                rest = text[position:]
+                if len(rest) <= MAX_FILE_BYTES and (more := stream.read(max(_CHUNK, len(rest)))):
+                    text, position = rest + more, 0
+                    continue
+                if not rest:
+                    break
+                line += text.count("\n", position, getattr(error, "pos", position))
+                raise FormatError(file.path, line, "broken JSON") from None
+            yield Entry(file, line, content)
+            line, position, count = line + text.count("\n", position, end), end, count + 1
+    if not count:
         raise FormatError(file.path, None, "the file holds no records")
-    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+    if depth > 0:
         raise FormatError(file.path, line, "the JSON array is cut short")

@@ -20,6 +20,7 @@ from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part, pad
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import load_weights
+from clinhelpers.errors import is_out_of_memory
 from clinhelpers.paths import PathLike
 from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Precision, Recipe
@@ -181,7 +182,7 @@ def _measure(path: Stock | Ours, documents: Sequence[Ids], repeats: int) -> dict
             sum(map(len, documents)) / 1000 / meter.seconds(work, path.hardware) for _ in range(repeats)
         ]
     except (RuntimeError, MemoryError) as error:
-        if not meter.is_out_of_memory(error):
+        if not is_out_of_memory(error):
             raise
         return facts | {"note": "out of memory"}
     return facts | {

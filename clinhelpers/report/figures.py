@@ -66,9 +66,9 @@ def score_figure(scores: pd.DataFrame, caption: str) -> Figure:
 
 
 def quality_speed_figure(points: pd.DataFrame, speed_title: str, caption: str) -> Figure:
-    """A panel per corpus, from tidy scores with the further columns `stock` and `ours`, which are speeds."""
+    """A panel per corpus, from tidy scores with the further columns `ours` and perhaps `stock`: speeds."""
     corpora, colours = points["corpus"].unique(), colours_of(points["model"])
-    speeds = pd.concat([points["stock"], points["ours"]])
+    speeds = points.filter(["stock", "ours"]).stack()
     rows, columns = panel_grid(len(corpora))
     with new_figure(max(8, 3.6 * columns), 1.4 + 3 * rows + 0.1 * len(colours), caption) as figure:
         for panel, corpus in enumerate(corpora, 1):
@@ -77,8 +77,9 @@ def quality_speed_figure(points: pd.DataFrame, speed_title: str, caption: str) -
             for row in own.to_dict("records"):
                 value, colour = 100 * row["value"], colours[row["model"]]
                 axes.vlines(row["ours"], 100 * row["low"], 100 * row["high"], [colour], linewidth=2)
-                axes.plot([row["stock"], row["ours"]], [value, value], ":", color=colour)
-                axes.plot(row["stock"], value, "o", color=colour, markerfacecolor="white", markersize=8)
+                if "stock" in row:
+                    axes.plot([row["stock"], row["ours"]], [value, value], ":", color=colour)
+                    axes.plot(row["stock"], value, "o", color=colour, markerfacecolor="white", markersize=8)
                 axes.plot(row["ours"], value, "o", color=colour, markersize=8)
             axes.set_ylabel(f"{score_title(own['metric'].iloc[0])} (%)")
             # Axes that fit the points tightly would make any gap look large.

@@ -30,8 +30,13 @@ def message(text: str) -> Html:
     return Html(f"<p><em>{escape(text)}</em></p>", text)
 
 
+def paragraphs(*texts: str) -> Html:
+    return Html("".join(f"<p>{escape(text)}</p>" for text in texts), "\n".join(texts))
+
+
 def hidden(corpus: str) -> Html:
-    return message(f"The text of {corpus} is private, so it is not shown. Set show_text=True to see it.")
+    how = "To see it, set show_text=True (--show-text in a command)."
+    return message(f"The text of {corpus} is private, so it is not shown. {how}")
 
 
 def highlight(text: str, entities: Iterable[dict[str, Any]]) -> Html:

@@ -49,10 +49,14 @@ def plan_table(study: Study) -> Table:
     versions = ", ".join(
         f"{library} {version(library)}" for library in ("clinhelpers", "torch", "transformers")
     )
+    if (batch := study.batch).redraws:
+        place = "Nothing will run: this is redrawn from stored runs"
+    else:
+        place = f"What will run, on {find_device(batch.device) if batch.is_local else 'the executor'}"
     return Table(
         "plan",
         filled(rows, list(rows[0]) if rows else []),
-        f"What will run, on {find_device(study.device)}, with {versions}.",
+        f"{place}, with {versions}.",
     )
 
 
@@ -76,6 +80,8 @@ def corpus_table(study: Study) -> Table:
             held_out = [
                 f"{split} held out of train" for split in ("validation", "test") if split not in corpus
             ]
+            if study.fold_counts[name] > 1:
+                held_out = [f"the first of {study.fold_counts[name]} folds"]
             if corpus.hidden_test:
                 held_out = ["validation held out of train; the third split is the official development set"]
             if (collection := corpus.problem.collection) and corpus.task == "linking":
@@ -139,12 +145,14 @@ def piece_table(study: Study, text: str) -> Table:
     return Table("pieces", pd.DataFrame(rows), "The same text as each model reads it.")
 
 
-def try_model(results: Results, text: str, device: str = "auto") -> Html:
+def try_model(results: Results, text: str) -> Html:
     """Tags or classifies a text with the model that the study kept."""
     entry = next((outcome.entry for outcome in results.outcomes if outcome.seeded), None)
     if entry is None:
         return message("No model was trained, so there is none to try.")
-    answer = results.model(device).predict(text)
+    if not results.has_model:
+        return message("No weights were kept. Set keep_weights = True, and the first run is trained again.")
+    answer = results.model("cpu").predict(text)
     if entry.task == "tagging":
         shown = highlight(text, answer)
     elif entry.task != "classification":

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -32,13 +33,19 @@ class Outcome:
 
     @cached_property
     def totals(self) -> NDArray[np.float64]:
-        """Bootstrap samples x seeds x labels x counts. A count that a run lacks is NaN."""
+        """Bootstrap samples x seeds x labels x counts."""
         names = count_names(self.problem)
         counts = np.zeros((self.facts["groups"], len(self.runs), len(self.labels), len(names)))
         for seed, run in enumerate(self.runs):
-            table = run.table(self.split, "counts")
-            counts[table["group"], seed, table["label"]] = table.reindex(columns=names)
+            table = run.columns(self.split, "counts")
+            groups, labels, *columns = (table[name].to_numpy() for name in ("group", "label", *names))
+            counts[groups, seed, labels] = np.column_stack(columns)
         return resample(counts)
+
+    @property
+    def validation_score(self) -> float:
+        """Of a fine-tuned model's best epoch, as the mean over seeds."""
+        return fmean(run.validation_score or 0 for run in self.runs)
 
     @property
     def split_name(self) -> str:
@@ -78,7 +85,8 @@ class Outcome:
             return ""
         use = "cosine" if self.problem.task == "retrieval" else "linear probe"
         cut = f", cut at {vectors['window']:,} tokens" * vectors["truncate"]
-        return f"{use} on frozen {vectors['pooling']}-token vectors{cut}"
+        pooled = "word" if self.problem.task == "tagging" else f"{vectors['pooling']}-token"
+        return f"{use} on frozen {pooled} vectors{cut}"
 
     @property
     def head(self) -> str:

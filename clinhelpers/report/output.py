@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from clinhelpers.errors import SettingError
+
+CARD_MARK = "This card was written by clinhelpers"
 _ALWAYS_IGNORED = ".gitignore\n*.ipynb\n*.html\n*.zip\n"
 
 
@@ -16,3 +19,12 @@ def prepare_folder(folder: Path, own_files: bool) -> Path:
         if own_files:
             folder.chmod(0o700)
     return folder
+
+
+def require_room(folder: Path) -> None:
+    """Of a comparison's folder, model/ is replaced only if an earlier comparison left it there."""
+    card = folder / "model" / "README.md"
+    if card.parent.exists() and not (card.is_file() and CARD_MARK.encode() in card.read_bytes()):
+        raise SettingError(
+            f"{card.parent} is not from an earlier comparison. Move it, or choose another --out."
+        )

@@ -33,9 +33,9 @@ class Results:
     """
 
     def __init__(self, manifest: Manifest | PathLike, averages: bool = True) -> None:
-        self._averages = averages
-        self.manifest = manifest if isinstance(manifest, Manifest) else Manifest.read(Path(manifest))
-        store = self.manifest.store
+        self._averages, self._differences = averages, dict[str | None, pd.DataFrame]()
+        manifest = manifest if isinstance(manifest, Manifest) else Manifest.read(Path(manifest))
+        self.manifest, store = manifest.without_lost_runs(), manifest.store
         self._all = [
             Outcome(entry, store, split)
             for entry in self.manifest.entries
@@ -109,7 +109,9 @@ class Results:
         """A paired test for every two models on every corpus, by default in that corpus's main metric."""
         if metric not in (None, *ALL_METRICS):
             raise SettingError(f"Unknown metric {metric}. {suggestion(str(metric), ALL_METRICS)}")
-        return differences(self.outcomes, metric)
+        if metric not in self._differences:
+            self._differences[metric] = differences(self.outcomes, metric)
+        return self._differences[metric].copy()
 
     def gains(self, metric: str | None = None) -> Table:
         """`compare`, as a table to read."""
@@ -167,29 +169,29 @@ class Results:
         return mistakes.mistake_examples(outcome, splits, per_kind)
 
     def with_documents(self) -> list[tuple[Outcome, Splits]]:
+        """Those whose corpus is at hand."""
         known = self.manifest.documents
-        if self.outcomes and not known:
-            raise Unavailable(
-                "This needs the documents, which stored runs lack. Run the study again: it is quick."
-            )
-        return [(outcome, known[outcome.entry.runs[0]]) for outcome in self.outcomes]
+        return [(own, known[own.entry.runs[0]]) for own in self.outcomes if own.entry.runs[0] in known]
+
+    @property
+    def has_model(self) -> bool:
+        return any(outcome.runs[0].weights.is_dir() for outcome in [o for o in self.outcomes if o.seeded][:1])
 
     def model(self, device: str = "auto") -> Any:
         """The run whose weights the study kept: the first model, corpus and seed."""
         from clinhelpers.tasks.kinds import load_model  # Tables alone never need torch.
 
-        first = next((outcome.runs[0] for outcome in self.outcomes if outcome.seeded), None)
-        if first is None or not first.weights.is_dir():
+        if not self.has_model:
             raise Unavailable(
                 "This study kept no weights. Fine-tune with keep_weights=True; a frozen encoder has none."
             )
-        return load_model(first.weights, device)
+        return load_model(next(own for own in self.outcomes if own.seeded).runs[0].weights, device)
 
     def save(
         self,
         folder: PathLike,
         extra: Iterable[Table] = (),
-        figures: Mapping[str, "Figure"] | None = None,
+        figures: Mapping[str, "Figure | None"] | None = None,
         scores: Iterable[pd.DataFrame] = (),
     ) -> list[str]:
         """Writes results.csv, the figures and every table, none with corpus text. Returns the file names.
@@ -216,12 +218,14 @@ class Results:
         if any(entry.sampled for entry in self.manifest.entries):
             images["trials"] = self.plot_trials()
         for name, figure in images.items():
-            figure.savefig(target / f"{name}.png", dpi=150)
+            (target / f"{name}.png").unlink(missing_ok=True)
+            if figure:
+                figure.savefig(target / f"{name}.png", dpi=150)
         for table in shown:
             table.save(target)
         return [
             "results.csv",
-            *(f"{name}.png" for name in images),
+            *(f"{name}.png" for name, figure in images.items() if figure),
             *(f"{table.name}.{{csv,md,tex}}" for table in shown),
         ]
 
@@ -231,6 +235,8 @@ class Results:
         official = {outcome.entry.development for outcome in self.outcomes}
         splits = [f"{self.split} split"] * (official != {True})
         splits += [DEVELOPMENT if self.split == "test" else "part held out of train"] * (True in official)
+        if (folds := max((outcome.entry.folds for outcome in self.outcomes), default=1)) > 1:
+            splits = [f"every document was tested once, in {folds}-fold cross-validation"]
         return f"{', or '.join(splits).capitalize()}." + f" {INVENTED}" * invented
 
     @property

@@ -26,6 +26,7 @@ _DIFFERENCE_COLUMNS = [
 ]
 T = TypeVar("T")
 TEST_NOISE_ONLY = "test noise only"
+BETTER, TIED = "better", "cannot be told apart"
 
 
 def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
@@ -141,7 +142,7 @@ def verdict(pair: Sequence[Outcome], p: float) -> str:
 
 
 def significance(p: float) -> str:
-    return "better" if p < 1 - LEVEL else "cannot be told apart"
+    return BETTER if p < 1 - LEVEL else TIED
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:

@@ -52,17 +52,17 @@ class Table:
 
     def save(self, folder: Path) -> None:
         write_csv(self.frame, folder / f"{self.name}.csv")
-        (folder / f"{self.name}.md").write_text(self._markdown(), encoding="utf-8")
+        (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{self.name}.tex").write_text(self._latex(), encoding="utf-8")
 
     @property
     def _cells(self) -> pd.DataFrame:
         return self.frame.astype(object).map(lambda cell: "" if pd.isna(cell) else str(cell))
 
-    def _markdown(self) -> str:
+    def markdown(self) -> str:
         rows = [self.frame.columns, ["---"] * self.frame.shape[1], *self._cells.to_numpy()]
-        lines = [f"| {' | '.join(map(_markdown_text, row))} |" for row in rows]
-        return "\n\n".join(["\n".join(lines), *map(_markdown_text, [self.caption, *self.notes])]) + "\n"
+        lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
+        return "\n\n".join(["\n".join(lines), *map(markdown_text, [self.caption, *self.notes])]) + "\n"
 
     def _latex(self) -> str:
         head, *body = (
@@ -79,10 +79,12 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    def as_text(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def as_text(cell: Any) -> Any:
+    """A cell that no spreadsheet would run."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
     frame.map(as_text).rename(columns=as_text).to_csv(
         path, index=False, float_format="%.6g", lineterminator="\n"
     )
@@ -126,7 +128,7 @@ def _html_row(tag: str, cells: Any) -> str:
     return "<tr>" + "".join(f'<{tag} style="text-align:left">{text}</{tag}>' for text in texts) + "</tr>"
 
 
-def _markdown_text(text: object) -> str:
+def markdown_text(text: object) -> str:
     return re.sub(r"([\\`*_|<>$&]|\](?=\())", r"\\\1", " ".join(str(text).split()))
 
 

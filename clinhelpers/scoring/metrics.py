@@ -32,6 +32,11 @@ def metric_names(problem: Problem) -> tuple[str, ...]:
     return retrieval.METRICS if problem.task == "retrieval" else answers.metrics(problem)
 
 
+def main_metrics(problem: Problem) -> list[str]:
+    """Those by which an epoch can be chosen."""
+    return [metric for metric in metric_names(problem) if metric not in tokens.METRICS]
+
+
 def count(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> NDArray:
     """An array of documents x labels x count_names."""
     if problem.task == "classification":
@@ -54,7 +59,7 @@ def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]
 
 def measure(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> float:
     """The problem's main metric. An area that has only one class to go by is a half."""
-    if problem.task == "tagging":  # Without counting tokens, which takes longer.
+    if (problem.task, problem.metric) == ("tagging", "f1"):  # Without counting tokens, which takes longer.
         return entities.entity_f1(documents, predictions)
     if problem.metric in curves.METRICS:
         gold = label_matrix([row.labels for row in documents], problem.labels)

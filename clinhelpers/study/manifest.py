@@ -1,12 +1,12 @@
 """A study's list of runs, from which every table is computed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clinhelpers.problem import Task
-from clinhelpers.study.store import Store, read_json
+from clinhelpers.study.store import Store, make_key, read_json
 
 if TYPE_CHECKING:
     from clinhelpers.training.splits import Splits
@@ -23,6 +23,8 @@ class Entry:
         development: Whether what its runs call test is the corpus's official development set.
         sampled: Whether Optuna proposed them. Otherwise they are a grid of learning rates.
         seen_source: The collection that the corpus is drawn from, if the model was pre-trained on it.
+        folds: With several, each run pools that many, and the trials are those of the first.
+        failed: Whether it is unavailable because a run did not finish.
     """
 
     corpus: str
@@ -40,6 +42,8 @@ class Entry:
     seen_source: str = ""
     sampled: bool = False
     development: bool = False
+    folds: int = 1
+    failed: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,9 +58,21 @@ class Manifest:
     def store(self) -> Store:
         return Store(self.path.parent)
 
+    def without_lost_runs(self) -> "Manifest":
+        """A row with a run that was removed or damaged says so, and is never scored on the rest."""
+        store, cause = self.store, "One of its runs is missing or damaged. Run the study again to replace it."
+        entries = [
+            own
+            if all(key in store for key in (*own.runs, *own.trials))
+            else replace(own, runs=(), trials=(), sampled=False, unavailable=cause)
+            for own in self.entries
+        ]
+        return replace(self, entries=entries)
+
     @staticmethod
     def write(store: Store, entries: Sequence[Entry]) -> Path:
-        return store.add_manifest({"entries": [asdict(entry) for entry in entries]})
+        content = {"entries": [asdict(entry) for entry in entries]}
+        return store.add_json(f"study-{make_key(content)}", content)
 
     @classmethod
     def read(cls, path: Path) -> "Manifest":

@@ -1,7 +1,7 @@
 """Probes and timings in the run store, so that a second execution measures nothing again."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -10,9 +10,14 @@ import pandas as pd
 
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
-from clinhelpers.errors import Unavailable
+from clinhelpers.encoder.sharing import using_device
+from clinhelpers.errors import RunsFailed, Unavailable
+from clinhelpers.recipe import Recipe
+from clinhelpers.study.batch import Batch
+from clinhelpers.study.executors import SLURM
+from clinhelpers.study.memory import Memory
 from clinhelpers.study.run import provenance
-from clinhelpers.study.store import Store, StoredRun, make_key
+from clinhelpers.study.store import StoredRun, make_key
 
 Measured = tuple[dict[str, Any], dict[str, pd.DataFrame]]  # Facts for the record, and tables by name.
 Rows = list[dict[str, Any]]
@@ -30,37 +35,104 @@ class Measurement:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-def stored(store: Store, settings: Mapping[str, Any], measure: Callable[[], Measured]) -> StoredRun:
+def stored(
+    batch: Batch,
+    title: str,
+    settings: Mapping[str, Any],
+    measure: Callable[[], Measured],
+    alone: bool = False,
+) -> StoredRun:
+    """A timing has the device `alone`."""
+    store = batch.store
     if (key := make_key(settings)) not in store:
-        store.prepare()
-        facts, tables = measure()
-        store.add_run(key, {"settings": settings, **facts, **provenance()}, tables)
+        with store.claim(key), using_device(batch.device, alone):
+            if key not in store:
+                facts, tables = measure()
+                store.add_run(key, {"title": title, "settings": settings, **facts, **provenance()}, tables)
     return store[key]
 
 
-def stored_timings(
+def measured(
+    batch: Batch, step: str, inputs: Any, work: Callable[[], list[Measurement]]
+) -> list[Measurement]:
+    """A notebook's step, executed where its runs are. `inputs` is all that it depends on."""
+    if batch.memory and batch.redraws:
+        return _restored(batch, batch.memory.recall(step) or [])
+    # Only a job could tell whether its hardware has been timed, and it might wait for hours to say so.
+    queued = Memory(
+        batch.store, {"inputs": inputs, "cluster": batch.cluster.model_dump(), "on": batch.device}
+    )
+    if batch.executor == SLURM and (rows := queued.recall(step)) is not None:
+        found = _restored(batch, rows)
+    elif batch.is_local:
+        found = work()
+    else:
+        found, failure = batch.alone(make_key([step, inputs]), work)
+        if failure:
+            raise RunsFailed(f"{step}: {failure}")
+    rows = [vars(one) | {"run": one.run and one.run.folder.name} for one in found]
+    for memory in filter(None, [batch.memory, batch.executor == SLURM and queued]):
+        memory.note(step, rows, [row["run"] for row in rows if row["run"]])
+    return found
+
+
+def timings(
+    batch: Batch,
     checkpoints: Mapping[str, Checkpoint | Unavailable],
     settings: Mapping[str, Any],
-    time: Callable[[Checkpoint], Rows],
-    hardware: Hardware,
-    store: Store,
+    time: Callable[..., Rows],
+    recipe: Recipe | None = None,
 ) -> Rows:
-    """A checkpoint that is not at hand gets a row that says why."""
+    """`time` takes a checkpoint and `hardware`. One that is not at hand gets a row that says why."""
+    inputs = [settings, {name: getattr(own, "identity", None) for name, own in checkpoints.items()}]
+    work = partial(_time_each, batch, checkpoints, settings, time, recipe)
+    return [
+        {"model": one.model, **row}
+        for one in measured(batch, settings["probe"], inputs, work)
+        for row in (one.run.record["timings"] if one.run else [{"note": one.unavailable}])
+    ]
 
-    def measure(checkpoint: Checkpoint) -> Measured:
-        return {"timings": time(checkpoint)}, {}
 
+def _time_each(
+    batch: Batch,
+    checkpoints: Mapping[str, Checkpoint | Unavailable],
+    settings: Mapping[str, Any],
+    time: Callable[..., Rows],
+    recipe: Recipe | None,
+) -> list[Measurement]:
+    hardware, found = Hardware.choose(batch.device, recipe), []
     # Unlike a score, a speed belongs to the machine and the libraries.
     machine = {
         "engine": {**hardware.describe(), "flash": hardware.flash},
         "libraries": [version("torch"), version("transformers")],
     }
-    rows: Rows = []
+
+    def measure(checkpoint: Checkpoint) -> Measured:
+        return {"timings": time(checkpoint, hardware=hardware)}, {}
+
     for name, checkpoint in checkpoints.items():
-        if isinstance(checkpoint, Unavailable):
-            rows.append({"model": name, "note": str(checkpoint)})
-        else:
-            own = {**settings, "checkpoint": checkpoint.identity, **machine}
-            run = stored(store, own, partial(measure, checkpoint))
-            rows += [{"model": name, **row} for row in run.record["timings"]]
-    return rows
+        try:
+            own = {**settings, "checkpoint": at_hand(checkpoint).identity, **machine}
+            run = stored(
+                batch, f"{name}, {settings['probe']}", own, partial(measure, at_hand(checkpoint)), True
+            )
+            found.append(Measurement("", name, run))
+        except Unavailable as error:
+            found.append(Measurement("", name, unavailable=str(error)))
+    return found
+
+
+def at_hand(found: Any) -> Any:
+    if isinstance(found, Unavailable):
+        raise found
+    return found
+
+
+def _restored(batch: Batch, rows: Sequence[dict[str, Any]]) -> list[Measurement]:
+    return [_found(Measurement(**row), row["run"] and batch.store[row["run"]]) for row in rows]
+
+
+def _found(one: Measurement, run: StoredRun | None) -> Measurement:
+    if run is None or run.is_whole:
+        return replace(one, run=run)
+    return replace(one, run=None, unavailable="It is missing or damaged. Run the notebook again.")

@@ -7,13 +7,15 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
+from clinhelpers.corpus import Corpus
 from clinhelpers.encoder.checkpoint import Checkpoint
-from clinhelpers.errors import TrainingError
+from clinhelpers.errors import Unavailable
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
 from clinhelpers.scoring.metrics import measure
 from clinhelpers.study.evidence import evidence, words_table
-from clinhelpers.study.store import Store, StoredRun, make_key
+from clinhelpers.study.shares import Share, Use
+from clinhelpers.study.store import Store, make_key
 from clinhelpers.tasks import embedding
 from clinhelpers.tasks.entities import EntityFinder
 from clinhelpers.tasks.kinds import BASELINES, FROZEN, Baseline, choose_model, is_frozen
@@ -23,6 +25,7 @@ from clinhelpers.tasks.spans import SpanFinder
 from clinhelpers.tasks.tagging import Tagger
 from clinhelpers.training.finetune import train_model
 from clinhelpers.training.loop import best_epoch, is_behind
+from clinhelpers.training.snapshot import Snapshot
 from clinhelpers.training.splits import Splits
 
 _LIBRARIES = ("clinhelpers", "torch", "transformers", "tokenizers", "datasets", "numpy")
@@ -45,13 +48,22 @@ class Run:
     A frozen checkpoint has no seed either. `bars` are the scores that a trial must reach, epoch by epoch.
     """
 
-    splits: Splits
-    problem: Problem
+    corpus: Corpus
+    share: Share
     learner: Checkpoint | str
     recipe: Recipe
     seed: int
+    is_trial: bool = False
     bars: tuple[float, ...] = ()
     threshold: float | None = None  # For a refit, the one that was chosen on validation data.
+
+    @property
+    def splits(self) -> Splits:
+        return self.share.of(self.corpus)
+
+    @property
+    def problem(self) -> Problem:
+        return replace(self.corpus.problem, word_scores=False) if self.is_trial else self.corpus.problem
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -79,28 +91,25 @@ class Run:
         return is_frozen(self.problem.task, self.recipe)
 
     @property
+    def is_seeded(self) -> bool:
+        return not isinstance(self.learner, str) and not self.frozen
+
+    @cached_property
     def key(self) -> str:
         return make_key(self.settings)
 
     def changed(self, **recipe: Any) -> "Run":
         return replace(self, recipe=self.recipe.model_copy(update=recipe))
 
-    def result(
-        self, store: Store, device: str, name: str, keep_weights: bool = False, trained: Trained | None = None
-    ) -> StoredRun:
-        """The stored run, which is executed first if it is not there. `trained` spares the training."""
-        if self.key not in store or (keep_weights and not store[self.key].weights.is_dir()):
-            store.prepare()
-            trained = trained or self.train(device, name)
-            if self.key not in store:
-                self.add_to(store, trained)
-            if keep_weights and isinstance(trained.model, Model):
-                store.add_weights(self.key, trained.model.save)
-        if cause := store[self.key].record.get("diverged"):
-            raise TrainingError(cause)
-        return store[self.key]
+    def used_to(self, use: Use) -> "Run":
+        return replace(self, share=replace(self.share, use=use))
 
-    def train(self, device: str, name: str) -> Trained:
+    def refitted(self, record: dict[str, Any], use: Use = "refit") -> "Run":
+        """On more documents, with the epochs and the threshold that a stored run chose."""
+        again = replace(self.used_to(use), threshold=record.get("threshold"))
+        return again.changed(epochs=record["chosen_epoch"], patience=None)
+
+    def train(self, device: str, name: str, snapshot: Snapshot | None = None) -> Trained:
         started, task, (train, validation) = (
             time.perf_counter(),
             self.problem.task,
@@ -109,6 +118,10 @@ class Run:
         if isinstance(self.learner, str):
             baseline = BASELINES[task][self.learner](self.problem, train, validation)
             return Trained(baseline, {}, [], time.perf_counter() - started)
+        if replace(self.learner).identity != self.learner.identity:
+            raise Unavailable(
+                f"{self.learner.name} was changed after the study began. Start the study again."
+            )
         if self.frozen:
             embedder = embedding.Embedder(self.learner, self.recipe, device)
             fitted = FROZEN[task](embedder, self.problem, train, validation)
@@ -116,7 +129,10 @@ class Run:
         kind, recipe = choose_model(task, self.learner, self.recipe, train)
         model = kind.untrained(self.learner, self.problem, recipe, self.seed, device)
         model.facts |= {"threshold": self.threshold} if self.threshold else {}
-        history, predictions = train_model(model, self.problem, train, validation, self.seed, name, self.bars)
+        model.facts["text_columns"] = list(self.corpus.text_columns)
+        history, predictions = train_model(
+            model, self.problem, train, validation, self.seed, name, self.bars, snapshot
+        )
         facts = {
             "engine": model.encoder.describe(),
             "epochs": [asdict(epoch) for epoch in history],
@@ -126,7 +142,7 @@ class Run:
         }
         return Trained(model, facts, predictions, time.perf_counter() - started)
 
-    def add_to(self, store: Store, trained: Trained) -> None:
+    def add_to(self, store: Store, title: str, trained: Trained) -> None:
         started, model = time.perf_counter(), trained.model
         facts, tables = {}, dict[str, Any]()
         for split, documents in self.splits.predicted.items():
@@ -144,10 +160,11 @@ class Run:
                 if isinstance(model, EntityFinder | Pointer):
                     facts[split]["ceiling_f1"] = measure(self.problem, documents, model.reachable(documents))
         seconds = trained.seconds + time.perf_counter() - started
-        store.add_run(self.key, self.record(**trained.facts, splits=facts, seconds=seconds), tables)
+        store.add_run(self.key, self.record(title, **trained.facts, splits=facts, seconds=seconds), tables)
 
-    def record(self, **facts: Any) -> dict[str, Any]:
-        return {"settings": self.settings, "train_documents": len(self.splits.train), **facts, **provenance()}
+    def record(self, title: str, **facts: Any) -> dict[str, Any]:
+        head = {"title": title, "settings": self.settings, "train_documents": len(self.splits.train)}
+        return head | facts | provenance()
 
 
 def provenance() -> dict[str, Any]:

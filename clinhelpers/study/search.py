@@ -4,47 +4,35 @@ Trials come in rounds. What is proposed and what is pruned depends only on earli
 is run again meets the same trials, finds them in the store and goes on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from statistics import median
-from typing import NamedTuple
 
 from clinhelpers.errors import TrainingError
+from clinhelpers.study.jobs import Job, Leader
 from clinhelpers.study.proposals import Proposer
-from clinhelpers.study.run import Run, Trained
+from clinhelpers.study.run import Run
 from clinhelpers.study.store import Store, StoredRun
 
 
-class Choice(NamedTuple):
-    run: Run
-    trials: list[str]
-    trained: Trained | None  # The winner's model, if it was trained just now. It is the first seed's too.
+def search(
+    run: Run, proposer: Proposer, store: Store, title: str, leader: Leader
+) -> Generator[list[Job], None, tuple[Run, list[str]]]:
+    """Yields each round, and returns the run that scores best, with the trials' keys.
 
-
-def search(run: Run, proposer: Proposer | None, store: Store, device: str, name: str) -> Choice:
-    """The run that scores best. A tie goes to the earlier trial, and one that diverges loses."""
-    if proposer is None:
-        return Choice(run, [], None)
-    unread = replace(
-        run, splits=replace(run.splits, test=[]), problem=replace(run.problem, word_scores=False)
-    )
-    keys: list[str] = []
-    best, best_score = None, -1.0
-    while proposals := proposer.next_round([store[key] for key in keys]):
-        bars = _bars([store[key] for key in keys], run.recipe.epochs, proposer.prune_from)
-        for proposal in proposals:
-            trial, title = replace(unread.changed(**proposal), bars=bars), f"{name}, trial {len(keys) + 1}"
-            trained = None if trial.key in store else _attempt(trial, store, device, title)
-            keys.append(trial.key)
-            if (score := store[trial.key].validation_score) is not None and score > best_score:
-                best, best_score = Choice(run.changed(**proposal), keys, trained), score
-            del trained  # Otherwise a third model would be in memory during the next trial.
-    if best is None:
-        raise TrainingError(
-            f"{name}: training diverged at every learning rate. Try lower ones, or precision='fp32'."
-        )
-    return best
+    A tie goes to the earlier trial, and one that diverges loses.
+    """
+    unread, trials, done = replace(run.used_to("choose"), is_trial=True), list[Run](), list[StoredRun]()
+    while proposals := proposer.next_round(done):
+        bars = _bars(done, run.recipe.epochs, proposer.prune_from)
+        own = [replace(unread.changed(**proposal), bars=bars) for proposal in proposals]
+        yield [Job(trial, f"{title}, trial {n}", leader) for n, trial in enumerate(own, len(trials) + 1)]
+        trials, done = trials + own, done + [store[trial.key] for trial in own]
+    scores = [-1 if trial.validation_score is None else trial.validation_score for trial in done]
+    if max(scores) < 0:
+        raise TrainingError("Training diverged at every learning rate. Try lower ones, or precision='fp32'.")
+    return replace(run, recipe=trials[scores.index(max(scores))].recipe), [trial.key for trial in trials]
 
 
 def _bars(earlier: Sequence[StoredRun], epochs: int, prune_from: int | None) -> tuple[float, ...]:
@@ -56,14 +44,3 @@ def _bars(earlier: Sequence[StoredRun], epochs: int, prune_from: int | None) -> 
     return tuple(
         median(own[:epoch][-1] for own in bests) if epoch >= prune_from else 0.0 for epoch in range(1, epochs)
     )
-
-
-def _attempt(trial: Run, store: Store, device: str, name: str) -> Trained | None:
-    store.prepare()
-    try:
-        trained = trial.train(device, name)
-    except TrainingError as error:
-        store.add_run(trial.key, trial.record(diverged=str(error), splits={}), {})
-        return None
-    trial.add_to(store, trained)
-    return trained

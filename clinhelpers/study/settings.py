@@ -1,114 +1,49 @@
 """A notebook's parameters: a profile's values, overridden by whatever the user set."""
 
-import os
+import copy
 import re
 import tomllib
 from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from clinhelpers.corpora.record import Record
 from clinhelpers.corpora.registry import REGISTRY
+from clinhelpers.corpora.shortlist import Language
 from clinhelpers.errors import SettingError, suggestion
-from clinhelpers.formats.labelled import Empty
-from clinhelpers.paths import NOTEBOOKS, workspace
+from clinhelpers.formats.columns import Empty
+from clinhelpers.paths import NOTEBOOKS, data_folder, workspace
 from clinhelpers.recipe import Pooling, Recipe
-from clinhelpers.study.proposals import Grid, Proposer, Sampler, Search
+from clinhelpers.study.cluster import Cluster
+from clinhelpers.study.executors import HERE, require_known
+from clinhelpers.study.plan import Plan
+from clinhelpers.study.proposals import Search
+from clinhelpers.study.typed import (
+    Column,
+    Counts,
+    Folder,
+    Folders,
+    Lengths,
+    Names,
+    Rates,
+    Seeds,
+    Shares,
+    Values,
+)
+from clinhelpers.tracebacks import guard_notebook
 from clinhelpers.training.splits import Cap
 from clinhelpers.validation import Checked
 
+OWN_NOTES = "your_notes"
 _RECIPE_SHORTCUTS = ("epochs", "batch_size", "pooling")
-
-
-def _typed_list(value: Any) -> Any:
-    """A list from what a person types on a command line: a,b or [a, b] or ["a", "b"]."""
-    if isinstance(value, os.PathLike) or (isinstance(value, str) and Path(value).exists()):
-        value = [value]
-    elif isinstance(value, str):
-        value = [item for part in value.strip("[]() ").split(",") if (item := part.strip(" '\""))]
-    return [_typed_path(item) for item in value] if isinstance(value, list | tuple | range) else value
-
-
-def _typed_path(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def seed_list(value: Any) -> Any:
-    """A number n stands for the seeds 0 to n - 1."""
-    if isinstance(value, int) or (isinstance(value, str) and value.strip().isdecimal()):
-        if not 0 < int(value) <= 1000:
-            raise SettingError("Give a number of seeds from 1 to 1000, or a list of seeds")
-        return list(range(int(value)))
-    return _typed_list(value)
-
-
-def _one_or_more(value: Any) -> Any:
-    return [value] if isinstance(value, int | float) else _typed_list(value)
-
-
-def _typed_mapping(value: Any) -> Any:
-    """A dict from a=1,b=2 or {a: 1, b: 2}."""
-    if not isinstance(value, str):
-        return value
-    pairs = [re.sub("[:=]", "=", item, count=1).partition("=") for item in _typed_list(value.strip("{} "))]
-    return {name.strip(" '\""): setting.strip(" '\"") for name, _, setting in pairs}
-
-
-def _distinct(items: list[Any]) -> list[Any]:
-    if len(set(items)) < len(items):
-        raise ValueError("an item is repeated")
-    return items
-
-
-Names = Annotated[list[str], BeforeValidator(_typed_list), AfterValidator(_distinct), Field(min_length=1)]
-Seeds = Annotated[
-    list[NonNegativeInt], BeforeValidator(seed_list), AfterValidator(_distinct), Field(min_length=1)
-]
-Rates = Annotated[list[PositiveFloat], BeforeValidator(_one_or_more), AfterValidator(_distinct)]
-Lengths = Annotated[list[Annotated[int, Field(ge=16)]], BeforeValidator(_one_or_more), Field(min_length=1)]
-Counts = Annotated[
-    list[PositiveInt], BeforeValidator(_one_or_more), AfterValidator(_distinct), Field(min_length=1)
-]
-Shares = Annotated[
-    list[Annotated[float, Field(gt=0, le=1)]], BeforeValidator(_one_or_more), Field(min_length=1)
-]
-Folder = Annotated[str, BeforeValidator(_typed_path)]
-
-
-class Plan(Checked):
-    """How one model is run.
-
-    Attributes:
-        learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
-        search: The same by Optuna, over the learning rate, the batch size and the warm-up.
-        refit: Choose the number of epochs on validation data, then train again on both splits.
-        also_flat: Whether a span head is compared with flat tags, in a notebook that does so.
-    """
-
-    recipe: Recipe = Recipe()
-    learning_rates: Rates = []  # noqa: RUF012
-    seeds: Seeds = [0, 1, 2]  # noqa: RUF012
-    train_documents: Cap = "all"
-    validation_documents: Cap = "all"
-    refit: bool = False
-    search: Search | None = None
-    also_flat: bool = True
-
-    def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
-        if self.search and self.learning_rates:
-            raise SettingError("Give several learning rates for a grid, or trials for a search, not both.")
-
-    def settled(self, recipe: Recipe) -> "Plan":
-        return self.model_copy(update={"recipe": recipe, "learning_rates": [], "search": None})
-
-    def proposer(self) -> Proposer | None:
-        if self.search:
-            return Sampler(self.search)
-        return Grid(self.learning_rates) if self.learning_rates else None
+# These say where and how it runs, and change no result.
+_PLACEMENT = {
+    *("device", "executor", "slurm", "download", "show_text", "keep_weights", "redraw"),
+    *("data_dir", "runs_dir", "out_dir"),
+}
 
 
 class ProbePlan(Checked):
@@ -134,17 +69,28 @@ class Parameters(Checked):
     """What the user set. None leaves a value to the profile."""
 
     profile: str = "demo"
+    path: Folder | None = None
+    text: Names | None = None
+    label: Names | None = None
+    group: Column | None = None
+    split: Column | None = None
+    sheet: str | None = None
+    metric: str | None = None
+    language: Language | None = None
+    finalists: PositiveInt | None = None
+    choose: Folder | None = None
+    folds: Annotated[int, Field(ge=1, le=20)] | Literal["auto"] | None = None
     corpora: Names | None = None
     models: Names | None = None
-    folders: Annotated[dict[str, Folder], BeforeValidator(_typed_mapping)] | None = None
+    folders: Folders | None = None
     phase_1: Names | None = None
     seeds: Seeds | None = None
     epochs: PositiveInt | None = None
     learning_rate: Annotated[Rates, Field(min_length=1)] | None = None
     batch_size: PositiveInt | None = None
-    recipe: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    recipe: Values | None = None
     trials: NonNegativeInt | None = None
-    search: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    search: Values | None = None
     code_depth: Cap | None = None
     top_codes: Cap | None = None
     empty: Empty | None = None
@@ -160,9 +106,13 @@ class Parameters(Checked):
     mask_rates: Shares | None = None
     adapt_documents: Cap | None = None
     adapt_rate: Annotated[Shares, Field(max_length=2)] | None = None
-    adapt_recipe: Annotated[dict[str, Any], BeforeValidator(_typed_mapping)] | None = None
+    adapt_recipe: Values | None = None
     pooling: Pooling | None = None
     device: str = "auto"
+    executor: Any = HERE
+    slurm: Values | None = None
+    keep_weights: bool | None = None
+    redraw: bool = False
     download: bool = True
     show_text: bool = False
     data_dir: Folder | None = None
@@ -179,9 +129,22 @@ class Settings:
         profiles = tomllib.loads((NOTEBOOKS / f"{notebook}.toml").read_text(encoding="utf-8"))
         if given.profile not in profiles:
             raise SettingError(f"Unknown profile {given.profile}. {suggestion(given.profile, profiles)}")
-        profile = profiles[given.profile]
-        self.corpora: list[str] = given.corpora or profile["corpora"]
-        self.labels: dict[str, list[str]] = profile.get("labels", {})
+        if given.path and given.corpora:
+            raise SettingError("Give a path or corpora, not both.")
+        require_known(given.executor)
+        self.profile = profile = profiles[given.profile]
+        self.cluster = Cluster(**given.slurm or {})
+        self.corpora: list[str] = [given.path] if given.path else given.corpora or profile["corpora"]
+        own = profile.get("for_corpus", {}).get(next(iter(self.corpora), ""), {})
+        self.folds: Any = given.folds or (profile | own).get("folds", 1)
+        self.keep_weights: bool = (
+            profile.get("keep_weights", False) if given.keep_weights is None else given.keep_weights
+        )
+        self.insists = not given.redraw  # On having what the user named.
+        self.files: dict[str, Any] = {
+            "data_dir": data_folder(given.data_dir).absolute(),
+            "download": given.download and not given.redraw,
+        }
         self.models: list[str] = list(
             dict.fromkeys(
                 [*(given.models or profile["models"]), *(given.phase_1 or ()), *(given.folders or ())]
@@ -191,24 +154,39 @@ class Settings:
         self.timing: dict[str, Any] = profile.get("timing", {}) | {name: v for name, v in timing.items() if v}
         codes = given.model_dump(include={"code_depth", "top_codes"}, exclude_none=True)
         self.codes = {name: v for name, v in (profile.get("codes", {}) | codes).items() if v != "all"}
-        self.word_scores: bool = profile.get("word_scores", False)
-        self.half_for_training: bool = profile.get("half_for_training", False)
         self._probes: dict[str, Any] = profile.get("probes", {})
+        self.plan("", "")  # A wrong recipe is refused now, even if no model is known yet.
         self.plans: dict[tuple[str, str], Plan] = {}
         for corpus, model in product(self.corpora, self.models):
-            own = profile.get("for_model", {}).get(model, {})
-            usual = own.get("corpora", self.corpora)
+            usual = profile.get("for_model", {}).get(model, {}).get("corpora", self.corpora)
             # A model without corpora lends only its tokenizer, unless the user names it.
-            if corpus in usual or (given.corpora if usual else given.models):
-                closer = (layer.get("for_corpus", {}).get(corpus, {}) for layer in (profile, own))
-                self.plans[corpus, model] = self._plan(profile, own, *closer)
+            if corpus in usual or ((given.corpora or given.path) if usual else given.models):
+                self.plans[corpus, model] = self.plan(corpus, model)
 
     @classmethod
     def from_notebook(cls, notebook: str, variables: Mapping[str, Any]) -> "Settings":
-        """Takes the parameters from a running notebook's globals()."""
+        """Takes the parameters from a running notebook's globals(), and keeps text out of its errors."""
+        guard_notebook(quote=variables.get("show_text") is True)
         return cls(
             notebook, **{name: variables[name] for name in Parameters.model_fields if name in variables}
         )
+
+    def plan(self, corpus: str, model: str, suited: dict[str, Any] | None = None) -> Plan:
+        """What the profile or the user sets wins over what is `suited`."""
+        own = self.profile.get("for_model", {}).get(model, {})
+        closer = (layer.get("for_corpus", {}).get(corpus, {}) for layer in (self.profile, own))
+        return self._plan(suited or {}, self.profile, own, *closer)
+
+    def as_it_stands(self) -> "Settings":
+        """A copy that downloads nothing, and for which anything may be missing."""
+        own = copy.copy(self)
+        own.files, own.insists = self.files | {"download": False}, False
+        return own
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """The notebook, and those of the user's parameters that decide its results."""
+        return {"notebook": self.notebook, **self.given.model_dump(exclude=_PLACEMENT, exclude_none=True)}
 
     @property
     def probes(self) -> ProbePlan:
@@ -223,20 +201,25 @@ class Settings:
 
     @property
     def out_folder(self) -> Path:
+        if self.notebook == OWN_NOTES and self.given.path:
+            usual = (
+                workspace() / "figures" / "own" / re.sub(r"\W+", "-", Path(self.given.path).resolve().name)
+            )
+            return Path(self.given.out_dir or usual).expanduser()
         if self.given.out_dir:
             root = Path(self.given.out_dir).expanduser()
         else:
             # figures/laptop is under version control, so nothing about a user's own files may land there.
             models = [*self.models, *(self.given.folders or {}).values()]
             own = self.uses_own_files or any(Path(model).expanduser().exists() for model in models)
-            root = workspace() / "figures" / ("own" if own else "")
+            root = workspace() / "figures" / ("own" if own else "") / ("redrawn" * self.given.redraw)
         return root / self.given.profile / self.notebook
 
     def _is_supplied(self, record: Record) -> bool:
         return record.format == "any" and not record.invented and record.is_present(self.given.data_dir)
 
     def _plan(self, *layers: dict[str, Any]) -> Plan:
-        given = self.given.model_dump(exclude_none=True)
+        given = self.given.model_dump(exclude={"executor"}, exclude_none=True)
         values: dict[str, Any] = {}
         recipe: dict[str, Any] = {}
         search: dict[str, Any] = {}
@@ -260,6 +243,6 @@ class Settings:
         is_grid = len(given.learning_rate or ()) > 1
         if given.trials == 0 or not (is_asked or (ranges.get("trials") and not is_grid)):
             return None
-        own = (given.recipe or {}) | given.model_dump(exclude_none=True)
+        own = (given.recipe or {}) | given.model_dump(exclude={"executor"}, exclude_none=True)
         names = ("trials", "batch_size", "warmup", *["learning_rate"] * (not is_grid))
         return Search(**ranges | {name: own[name] for name in names if name in own})

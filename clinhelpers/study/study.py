@@ -1,38 +1,38 @@
 """Corpus x model x seed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal
 
 import pandas as pd
 
-from clinhelpers.corpora.cblue import OFF_THE_HUB
-from clinhelpers.corpora.codes import has_codes, simplify
-from clinhelpers.corpora.loading import load
 from clinhelpers.corpora.pretraining import KNOWN, PHASE_1, Pretraining
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpus import Corpus
-from clinhelpers.encoder.checkpoint import Checkpoint, find_checkpoint
-from clinhelpers.encoder.device import Hardware, find_device
+from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.probes import latency
 from clinhelpers.probes.lengths import Lengths
-from clinhelpers.problem import HALF_FOR_TRAINING
+from clinhelpers.problem import Task
+from clinhelpers.recipe import Recipe
+from clinhelpers.study import measurements
+from clinhelpers.study.batch import Batch
+from clinhelpers.study.chain import Chain, Finished
+from clinhelpers.study.finding import find_corpus, find_model, make_batch
+from clinhelpers.study.folds import pool
 from clinhelpers.study.manifest import Entry, Manifest
-from clinhelpers.study.measurements import stored_timings
-from clinhelpers.study.run import Run, Trained
-from clinhelpers.study.search import Choice, search
-from clinhelpers.study.settings import Plan, Settings
-from clinhelpers.study.store import Store
+from clinhelpers.study.plan import Plan
+from clinhelpers.study.run import Run
+from clinhelpers.study.settings import Settings
+from clinhelpers.study.shares import Share
 from clinhelpers.tasks.exposure import require_unseen
 from clinhelpers.tasks.kinds import BASELINES, is_frozen
 from clinhelpers.training.finetune import require_lessons
-from clinhelpers.training.splits import Splits, make_splits, require_whole
+from clinhelpers.training.splits import Splits, count_folds
 
-T = TypeVar("T")
 Pair = tuple[str, str]  # A corpus and a model.
 
 
@@ -45,65 +45,56 @@ class Study:
         plans: For each corpus and model that are to run together.
         pretraining: What is known about checkpoints, by name.
         keep_weights: Keep the first run's weights: the first model, corpus and seed, whatever they score.
-        score_test: False leaves the test split unread, for choosing a recipe.
+        use: "choose" and "rank" leave the test split unread.
+        folds: For corpora without a test split. "auto" cross-validates those that are too small for one.
+        step: Its name among the studies of one notebook.
     """
 
     corpora: Mapping[str, Corpus | Unavailable]
     checkpoints: Mapping[str, Checkpoint | Unavailable]
     plans: Mapping[Pair, Plan]
-    store: Store
+    batch: Batch = field(default_factory=Batch)
     pretraining: Mapping[str, Pretraining] = field(default_factory=lambda: KNOWN)
-    device: str = "auto"
     keep_weights: bool = False
-    score_test: bool = True
+    use: Literal["score", "choose", "rank"] = "score"
+    folds: int | Literal["auto"] = 1
+    step: str = "study"
 
     def __post_init__(self) -> None:
-        find_device(self.device)
         for name in self.checkpoints.keys() & {name for own in BASELINES.values() for name in own}:
             raise SettingError(f"{name} is a baseline's name. Give that folder as ./{name}.")
-        if not self.score_test and any(plan.refit for plan in self.plans.values()):
+        if self.use != "score" and any(plan.refit for plan in self.plans.values()):
             raise SettingError("refit trains on the validation split, so it needs the test split to score.")
-        self.splits = {name: make_splits(corpus) for name, corpus in self.loaded.items()}
-        self._documents: dict[str, Splits] = {}
-        for name, splits in self.splits.items():
-            if not self.score_test and not splits.validation:
-                raise SettingError(f"{name} has test queries only, so it needs score_test=True.")
-            if self.score_test and not any(document.answers for document in splits.test):
-                raise SettingError(
-                    f"The test documents of {name} hold no entity or label, so there is nothing to score."
-                )
+        self.fold_counts = {name: count_folds(corpus, self.folds) for name, corpus in self.loaded.items()}
+        self.splits = {name: Share(folds=n).of(self.loaded[name]) for name, n in self.fold_counts.items()}
+        self.recipes: dict[Pair, Recipe] = {}  # As they were chosen, once it has run.
+        for name, corpus in self.loaded.items():
+            self._require_scorable(name, corpus)
         for (name, model), plan in self.plans.items():
             if isinstance(checkpoint := self.checkpoints[model], Checkpoint):
                 checkpoint.window(plan.recipe.window)
             if name in self.splits:
-                require_lessons(self.loaded[name].problem, self._capped(name, plan).train, name)
-                is_frozen(self.loaded[name].task, plan.recipe)
+                corpus = self.loaded[name]
+                require_lessons(corpus.problem, self.share(name, plan).of(corpus).train, name)
+                is_frozen(corpus.task, plan.recipe)
         for (name, _), checkpoint in self.ready.items():
-            require_unseen(checkpoint, [*self.splits[name].validation, *self.splits[name].test], name)
+            tested = Share(folds=self.fold_counts[name]).pooled(self.loaded[name])
+            require_unseen(checkpoint, [*tested.validation, *tested.test], name)
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Study":
-        """Something missing is a row that says so if the profile named it, and an error if the user did."""
-        given = settings.given
-        loaded = {
-            source: attempt(partial(_load_whole, source, settings), required=bool(given.corpora))
-            for source in settings.corpora
-        }
+        batch, loaded = make_batch(settings), {own: find_corpus(own, settings) for own in settings.corpora}
         names = dict(
             zip(loaded, distinct_names([getattr(c, "name", s) for s, c in loaded.items()]), strict=True)
         )
-        named = [*(given.models or ()), *(given.phase_1 or ()), *(given.folders or ())]
         return cls(
             corpora={names[source]: corpus for source, corpus in loaded.items()},
-            checkpoints={
-                model: attempt(partial(_find_model, model, settings), required=model in named)
-                for model in settings.models
-            },
+            checkpoints={model: find_model(model, settings) for model in settings.models},
             plans={(names[source], model): plan for (source, model), plan in settings.plans.items()},
-            store=Store(given.runs_dir),
-            pretraining={**KNOWN, **dict.fromkeys(given.phase_1 or (), PHASE_1)},
-            device=given.device,
-            keep_weights=True,
+            batch=batch,
+            pretraining={**KNOWN, **dict.fromkeys(settings.given.phase_1 or (), PHASE_1)},
+            keep_weights=settings.keep_weights,
+            folds=settings.folds,
         )
 
     @property
@@ -116,22 +107,49 @@ class Study:
         pairs = ((name, model) for name in self.splits for model in self._models(name))
         return {pair: found for pair in pairs if isinstance(found := self.checkpoints[pair[1]], Checkpoint)}
 
+    @cached_property
+    def chains(self) -> dict[Pair, list[Chain]]:
+        """For each row, baselines included, its independent parts: fold by fold, and then seed by seed."""
+        rows = (pair for name in self.splits for pair in self._rows(name))
+        first = next((pair for pair in self.ready if not self.is_frozen(*pair)), None)
+        return {
+            pair: self._chains(*pair, self.keep_weights and pair == first)
+            for pair in rows
+            if not isinstance(self.checkpoints.get(pair[1]), Unavailable)
+        }
+
     def run(self) -> Manifest:
-        """Executes the runs that are not stored yet."""
-        entries: list[Entry] = []
-        for name, corpus in self.corpora.items():
-            entries += [self._run_model(name, model) for model in self._models(name)]
-            task = corpus.task if isinstance(corpus, Corpus) else REGISTRY[name].task
-            entries += [self._run_baseline(name, baseline) for baseline in BASELINES.get(task, ())]
-        return Manifest(Manifest.write(self.store, entries), entries, self._documents)
+        """Executes the runs that are not stored yet. One that fails is a row that says why."""
+        store, memory = self.batch.store, self.batch.memory
+        if memory and memory.redraws:
+            name = memory.recall(self.step)
+            found = Manifest.read(store.folder / name) if name else Manifest(store.folder / "none", [])
+            return replace(found, documents=self._documents(found.entries))
+        outcomes = iter(self.batch.run([chain for own in self.chains.values() for chain in own]))
+        entries = [
+            self._entry(*pair, [next(outcomes) for _ in self.chains.get(pair, ())])
+            for name in self.corpora
+            for pair in self._rows(name)
+        ]
+        path = Manifest.write(store, entries)
+        if memory:
+            memory.note(self.step, path.name, [key for entry in entries for key in entry.runs])
+        return Manifest(path, entries, self._documents(entries))
+
+    def submit(self) -> int:
+        """Queues what is not stored on Slurm, and counts the jobs. `run` later waits for them."""
+        return self.batch.submit([chain for own in self.chains.values() for chain in own])
+
+    def require_success(self) -> None:
+        """Raises if a run has failed, in this study or in one that was derived from it."""
+        self.batch.require_success()
 
     def timings(self, **timing: Any) -> pd.DataFrame:
         """Each checkpoint's speed as `latency` gives it, measured unless it is stored."""
-        hardware = Hardware.choose(self.device, next((plan.recipe for plan in self.plans.values()), None))
-        plan = latency.Timing(**timing)
+        plan, recipe = latency.Timing(**timing), next((plan.recipe for plan in self.plans.values()), None)
         settings = {"probe": "latency", "method": latency.METHOD_VERSION, "timing": plan.model_dump()}
-        time = partial(latency.time_checkpoint, timing=plan, hardware=hardware)
-        return latency.tidy(stored_timings(self.checkpoints, settings, time, hardware, self.store))
+        time = partial(latency.time_checkpoint, timing=plan)
+        return latency.tidy(measurements.timings(self.batch, self.checkpoints, settings, time, recipe))
 
     @cached_property
     def lengths(self) -> dict[Pair, Lengths]:
@@ -145,133 +163,138 @@ class Study:
 
     def with_truncation_reversed(self) -> "Study":
         """Where a test document exceeds the window: the same runs truncated, or whole if they were cut."""
-        plans = {}
-        for (name, model), checkpoint in self.ready.items():
-            if self.lengths[name, model].lengths.max() <= checkpoint.window(
-                self.plans[name, model].recipe.window
-            ):
-                continue
-            plan, (run, *_) = self.plans[name, model], self._choose(name, model)
-            recipe = run.changed(truncate=not plan.recipe.truncate).recipe
-            plans[name, model] = plan.settled(recipe)
-        return self._derived(plans)
+        plans = {
+            pair: self.plans[pair].settled(recipe, truncate=not recipe.truncate)
+            for pair, recipe in self._chosen().items()
+            if self.lengths[pair].lengths.max() > self.ready[pair].window(recipe.window)
+        }
+        return self.derived("truncation", plans)
 
     def with_flat_tags(self) -> "Study":
         """Where spans are scored: the same runs with flat tags."""
-        plans = {}
-        for name, model in self.ready:
-            plan, is_tagging = self.plans[name, model], self.loaded[name].task == "tagging"
-            if is_tagging and plan.also_flat and "head" in (run := self._choose(name, model).run).settings:
-                plans[name, model] = plan.settled(run.changed(head="flat").recipe)
-        return self._derived(plans)
+        plans = {
+            pair: self.plans[pair].settled(recipe, head="flat")
+            for pair, recipe in self._chosen().items()
+            if self.plans[pair].also_flat and "head" in self.chains[pair][0].run.settings
+        }
+        return self.derived("flat tags", plans)
 
     def with_frozen_encoders(self) -> "Study":
         """The classification corpora again, by linear probes."""
         plans = {
-            (name, model): plan.model_copy(update={"recipe": plan.recipe.model_copy(update={"frozen": True})})
+            (name, model): plan.settled(plan.recipe, frozen=True)
             for (name, model), plan in self.plans.items()
             if name in self.loaded and self.loaded[name].task == "classification"
         }
-        return self._derived(plans)
+        return self.derived("frozen", plans)
+
+    def derived(self, step: str, plans: Mapping[Pair, Plan], **changes: Any) -> "Study":
+        corpora = {name: self.corpora[name] for name, _ in plans}
+        return replace(self, corpora=corpora, plans=plans, step=step, keep_weights=False, **changes)
 
     def is_frozen(self, name: str, model: str) -> bool:
         return is_frozen(self.loaded[name].task, self.plans[name, model].recipe)
 
-    def _derived(self, plans: Mapping[Pair, Plan]) -> "Study":
-        corpora = {name: self.corpora[name] for name, _ in plans}
-        return replace(self, corpora=corpora, plans=plans, keep_weights=False)
+    def share(self, name: str, plan: Plan) -> Share:
+        """Of the first fold."""
+        return Share(self.use, plan.train_documents, plan.validation_documents, 0, self.fold_counts[name])
+
+    def _require_scorable(self, name: str, corpus: Corpus) -> None:
+        if self.use != "score" and corpus.task == "retrieval" and len(corpus.splits) < 2:
+            raise SettingError(f"{name} has test queries only, so it needs score_test=True.")
+        tested = Share(folds=self.fold_counts[name]).pooled(corpus).test
+        if self.use == "score" and not any(document.answers for document in tested):
+            raise SettingError(
+                f"The test documents of {name} hold no entity or label, so there is nothing to score."
+            )
+
+    def _chosen(self) -> dict[Pair, Recipe]:
+        if not self.recipes:
+            self.run()
+        return {pair: recipe for pair, recipe in self.recipes.items() if pair in self.ready}
 
     def _models(self, corpus: str) -> list[str]:
         return [model for name, model in self.plans if name == corpus]
 
-    def _capped(self, corpus: str, plan: Plan) -> Splits:
-        splits = self.splits[corpus].capped(plan.train_documents, plan.validation_documents)
-        if self.loaded[corpus].task == "retrieval" and self.score_test:  # There is nothing to choose.
-            return replace(splits, validation=[])
-        return splits if self.score_test else replace(splits, test=[])
+    def _rows(self, name: str) -> list[Pair]:
+        corpus = self.corpora[name]
+        task = corpus.task if isinstance(corpus, Corpus) else _usual_task(name)
+        return [(name, model) for model in (*self._models(name), *BASELINES.get(task, ()))]
 
-    def _supply(self, corpus: str, plan: Plan) -> Splits:
-        """For a learner that is fitted in one go."""
-        return self._capped(corpus, plan).merged() if plan.refit else self._capped(corpus, plan)
-
-    def _choose(self, name: str, model: str) -> Choice:
-        plan = self.plans[name, model]
-        run = Run(
-            self._capped(name, plan),
-            self.loaded[name].problem,
-            self.ready[name, model],
-            plan.recipe,
-            plan.seeds[0],
-        )
-        proposer = None if run.frozen else plan.proposer()
-        return search(run, proposer, self.store, self.device, f"{name}, {Path(model).name}")
-
-    def _run_model(self, name: str, model: str) -> Entry:
-        if (name, model) not in self.ready:
-            return self._entry(name, model)
-        plan, keys = self.plans[name, model], []
-        if self.is_frozen(name, model):
-            run = Run(
-                self._supply(name, plan), self.loaded[name].problem, self.ready[name, model], plan.recipe, 0
-            )
-            return replace(self._entry(name, model, plan), runs=[self._key_of(run, name)])
-        chosen, trials, trained = self._choose(name, model)
-        first_trained = next(pair for pair in self.ready if not self.is_frozen(*pair))
-        for seed in plan.seeds:
-            run, title = replace(chosen, seed=seed), f"{name}, {Path(model).name}, seed {seed}"
-            if plan.refit:
-                trained = None
-                first = replace(run, splits=replace(run.splits, test=[])).result(
-                    self.store, self.device, title
-                )
-                run = replace(
-                    run, splits=run.splits.merged(), threshold=first.record.get("threshold")
-                ).changed(epochs=first.record["chosen_epoch"], patience=None)
-            keep = self.keep_weights and (name, model) == first_trained and seed == plan.seeds[0]
-            keys.append(self._key_of(run, title, keep, trained))
-            trained = None
-        return replace(self._entry(name, model, plan), runs=keys, trials=trials, sampled=bool(plan.search))
-
-    def _run_baseline(self, name: str, baseline: str) -> Entry:
+    def _plan(self, name: str, model: str) -> Plan:
         """A baseline learns from as much as the best-supplied model does."""
-        if name not in self.splits:
-            return self._entry(name, baseline)
+        if model in self.checkpoints:
+            return self.plans[name, model]
         plans = [self.plans[name, model] for model in self._models(name)] or [Plan()]
-        plan = max(plans, key=lambda plan: len(self._supply(name, plan).train))
-        key = self._key_of(
-            Run(self._supply(name, plan), self.loaded[name].problem, baseline, plan.recipe, 0), name
-        )
-        return replace(self._entry(name, baseline, plan), runs=[key])
+        return max(plans, key=lambda plan: len(self._supply(name, plan).of(self.loaded[name]).train))
 
-    def _key_of(
-        self, run: Run, title: str, keep_weights: bool = False, trained: Trained | None = None
-    ) -> str:
-        run.result(self.store, self.device, title, keep_weights, trained)
-        self._documents[run.key] = run.splits
-        return run.key
+    def _supply(self, name: str, plan: Plan) -> Share:
+        """What the run that is scored learns from."""
+        return replace(self.share(name, plan), use="refit") if plan.refit else self.share(name, plan)
 
-    def _entry(self, name: str, model: str, plan: Plan | None = None) -> Entry:
-        """Without a plan, it says why nothing ran."""
+    def _chains(self, name: str, model: str, keep_weights: bool) -> list[Chain]:
+        plan, learner = self._plan(name, model), self.ready.get((name, model), model)
+        run = Run(self.loaded[name], self.share(name, plan), learner, plan.recipe, plan.seeds[0])
+        plans = [plan]
+        if not run.is_seeded:  # It is fitted in one go.
+            run = replace(run, share=self._supply(name, plan))
+        elif not (plan.search or plan.learning_rates):
+            plans = [plan.model_copy(update={"seeds": [seed]}) for seed in plan.seeds]
+        folds = self.fold_counts[name] if self.use == "score" else 1
+        return [
+            Chain(
+                replace(run, share=replace(run.share, fold=fold), seed=own.seeds[0]),
+                own,
+                f"{name}, {Path(model).name}{f', fold {fold + 1}' * (folds > 1)}",
+                keep_weights and not fold and own is plans[0],
+            )
+            for fold in range(folds)
+            for own in plans
+        ]
+
+    def _entry(self, name: str, model: str, outcomes: Sequence[Finished | str]) -> Entry:
         corpus, known = self.corpora[name], self.pretraining.get(model, Pretraining())
         if isinstance(corpus, Unavailable):
-            return Entry(name, model, REGISTRY[name].task, unavailable=str(corpus), phase=known.phase)
-        if plan is None:
-            return Entry(
-                name, model, corpus.task, unavailable=str(self.checkpoints[model]), phase=known.phase
-            )
-        return Entry(
-            name,
-            model,
-            corpus.task,
-            self.splits[name].protocol,
+            return Entry(name, model, _usual_task(name), unavailable=str(corpus), phase=known.phase)
+        entry = Entry(name, model, corpus.task, phase=known.phase)
+        if not outcomes:
+            return replace(entry, unavailable=str(self.checkpoints[model]))
+        finished = [own for own in outcomes if isinstance(own, Finished)]
+        if causes := [own for own in outcomes if isinstance(own, str)]:
+            return replace(entry, unavailable=f"Failed. {causes[0]}", failed=True)
+        plan, folds = self._plan(name, model), self.fold_counts[name] if self.use == "score" else 1
+        keys, self.recipes[name, model] = [key for own in finished for key in own.runs], finished[0].recipe
+        seeds = len(keys) // folds
+        return replace(
+            entry,
+            protocol=self.splits[name].protocol,
+            runs=[pool(self.batch.store, keys[seed::seeds]) for seed in range(seeds)],
+            trials=finished[0].trials,
+            sampled=bool(plan.search and finished[0].trials),
+            folds=folds,
             trained_on="train+validation" if plan.refit else "train",
             invented=corpus.invented,
             development=corpus.hidden_test,
             registered=corpus.registered,
             private=corpus.access == "restricted",
-            phase=known.phase,
             seen_source=corpus.drawn_from if corpus.drawn_from in known.sources else "",
         )
+
+    def _documents(self, entries: Sequence[Entry]) -> dict[str, Splits]:
+        """By a row's first run, the documents that are at hand and are still those that it had."""
+        found = {}
+        for entry in (entry for entry in entries if entry.runs and entry.corpus in self.loaded):
+            if (entry.corpus, entry.model) in self._rows(entry.corpus) and entry.runs[0] in self.batch.store:
+                corpus = self.loaded[entry.corpus]
+                share = self._supply(entry.corpus, self._plan(entry.corpus, entry.model))
+                had = self.batch.store[entry.runs[0]].record["settings"]["documents"]
+                if had == share.of(corpus).fingerprints:
+                    found[entry.runs[0]] = share.pooled(corpus) if entry.folds > 1 else share.of(corpus)
+        return found
+
+
+def _usual_task(name: str) -> Task:
+    return REGISTRY[name].task if name in REGISTRY else "text"
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -279,33 +302,3 @@ def distinct_names(names: list[str]) -> list[str]:
         if names.count(name) > 1:
             raise SettingError(f"Two corpora are both called {name}. Rename one, or run them apart.")
     return names
-
-
-def _find_model(model: str, settings: Settings) -> Checkpoint:
-    if folder := (settings.given.folders or {}).get(model):
-        return replace(find_checkpoint(Path(folder)), name=model)
-    if model in OFF_THE_HUB and not Path(model).is_dir():
-        raise Unavailable(f"{model} is not on the Hub. {OFF_THE_HUB[model]} Then set folders: {model}=FOLDER")
-    return find_checkpoint(model, settings.given.download)
-
-
-def _load_whole(source: str, settings: Settings) -> Corpus:
-    given = settings.given
-    files = given.model_dump(include={"data_dir", "download", "empty"})
-    corpus = load(source, labels=settings.labels.get(source), **files)
-    require_whole(corpus)
-    if has_codes(corpus):
-        can_drop = corpus.problem.multi_label or given.top_codes  # A document's one code cannot be left out.
-        corpus = simplify(corpus, **settings.codes | ({} if can_drop else {"top_codes": None}))
-    if settings.half_for_training and "all" in corpus and source not in REGISTRY:
-        corpus = replace(corpus, held_out=HALF_FOR_TRAINING)
-    return corpus.with_word_scores() if settings.word_scores else corpus
-
-
-def attempt(find: Callable[[], T], required: bool) -> T | Unavailable:
-    try:
-        return find()
-    except Unavailable as error:
-        if required:
-            raise
-        return error

@@ -62,7 +62,11 @@ def unit_length(vectors: Vectors) -> Vectors:
 
 class Embedder:
     def __init__(self, checkpoint: Checkpoint, recipe: Recipe, device: str) -> None:
-        self._recipe, self._window = recipe, checkpoint.window(recipe.window)
+        self._pooling, self.window, self.truncate = (
+            recipe.pooling,
+            checkpoint.window(recipe.window),
+            recipe.truncate,
+        )
         self.encoder = Encoder(checkpoint, AutoModel, Hardware.choose(device, recipe))
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
@@ -73,7 +77,8 @@ class Embedder:
         vectors = np.zeros((len(distinct), self.encoder.model.config.hidden_size), np.float32)
         with progress_bar("Embedding", len(distinct), "text") as bar:
             for first in range(0, len(distinct), TEXTS_AT_ONCE):
-                self._fill(vectors[first:], distinct[first : first + TEXTS_AT_ONCE], bar)
+                block = distinct[first : first + TEXTS_AT_ONCE]
+                self.encoder.within_memory(self._fill, vectors[first:], block, bar)
         return vectors if len(distinct) == len(texts) else vectors[copies]
 
     @torch.inference_mode()
@@ -81,7 +86,7 @@ class Embedder:
         encoder, template = self.encoder, self.encoder.tokenizer.single
         sequences, places = [], []
         for row, ids in enumerate(encoder.tokenizer.ids(texts)):
-            windows = cover(len(ids), self._window - template.size, self._recipe.truncate)
+            windows = cover(len(ids), self.window - template.size, self.truncate)
             for start, end, own_start, own_end in windows:
                 sequences.append(template.ids(ids[start:end]))
                 places.append((row, not start, max(own_end - own_start, 1) / max(windows[-1].own_end, 1)))
@@ -90,7 +95,7 @@ class Embedder:
         for pack in packs:
             own = [sequences[position] for position in pack]
             offsets = encoder.hardware.send(np.cumsum([0, *map(len, own)]))
-            outputs.append(POOLINGS[self._recipe.pooling](encoder(own), offsets))
+            outputs.append(POOLINGS[self._pooling](encoder(own), offsets))
             bar.update(int(opens[pack].sum()))
         order, pooled = np.concatenate(packs), require_finite(torch.cat(outputs).cpu()).numpy()
         np.add.at(vectors, owners[order], pooled * shares[order, None].astype(np.float32))

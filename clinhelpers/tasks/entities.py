@@ -12,6 +12,12 @@ from clinhelpers.words import find_sentences, find_words
 
 
 class EntityFinder(Predictor):
+    def lessons(self, train: Sequence[Document]) -> list[Any]:
+        """It notes whether it learns from single sentences, so that whole notes can be cut likewise."""
+        single = sum(len(find_sentences(row.text)) == 1 for row in train)
+        self.facts["by_sentence"] = single > 0.8 * len(train)
+        return super().lessons(train)
+
     def predict(self, texts: str | Iterable[str], by_sentence: bool = False) -> list[Any]:
         """For each text, its entities as dicts of start, end, label, text and score.
 

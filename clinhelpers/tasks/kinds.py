@@ -25,6 +25,7 @@ from clinhelpers.tasks.retrieval import Bm25, Retriever
 from clinhelpers.tasks.spans import NESTED, SpanFinder, overlap
 from clinhelpers.tasks.tagging import Tagger
 from clinhelpers.tasks.triples import TripleFinder
+from clinhelpers.tasks.word_probe import WordProbe
 
 
 class Baseline(Protocol):
@@ -52,7 +53,11 @@ BASELINES: dict[Task, dict[str, type[Baseline]]] = {
 }
 _OWN_HEADS: dict[str, type[Predictor]] = {"spans": SpanFinder, "triples": TripleFinder, "linking": Linker}
 # These take an encoder as it is, and have no randomness.
-FROZEN: dict[Task, type[LinearProbe | Retriever]] = {"classification": LinearProbe, "retrieval": Retriever}
+FROZEN: dict[Task, type[LinearProbe | WordProbe | Retriever]] = {
+    "classification": LinearProbe,
+    "tagging": WordProbe,
+    "retrieval": Retriever,
+}
 
 
 def choose_model(
@@ -70,7 +75,7 @@ def choose_model(
 
 def is_frozen(task: Task, recipe: Recipe) -> bool:
     if recipe.frozen and task not in FROZEN:
-        raise SettingError(f"frozen is for classification and retrieval, not for {task}.")
+        raise SettingError(f"frozen is for classification, tagging and retrieval, not for {task}.")
     return recipe.frozen or task == "retrieval"
 
 

@@ -20,7 +20,7 @@ from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import quiet_transformers
 from clinhelpers.errors import SettingError, TrainingError
-from clinhelpers.paths import PathLike
+from clinhelpers.paths import PathLike, private_folder
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Recipe
@@ -41,6 +41,7 @@ class Model(ABC):
         self.encoder, self.recipe = encoder, recipe
         self.window = encoder.checkpoint.window(recipe.window)
         self.adapted_on = exposure.adapted_on(encoder.checkpoint)
+        self.facts: dict[str, Any] = getattr(encoder.model.config, "clinhelpers_head", {})
 
     def save(self, folder: PathLike) -> None:
         """Writes a checkpoint that plain transformers loads, into a new or empty folder."""
@@ -48,8 +49,7 @@ class Model(ABC):
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise SettingError(f"{target} already exists. Choose a new folder, or remove it first.")
         # Weights can give away the notes that they were trained on.
-        target.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (target / ".gitignore").write_text("*\n")
+        private_folder(target)
         if self.adapted_on:
             (target / exposure.FILE).write_text("\n".join(sorted(self.adapted_on)))
         self.encoder.model.config.clinhelpers = {"window": self.window, "truncate": self.recipe.truncate}
@@ -97,7 +97,8 @@ class Model(ABC):
         with progress_bar("Predicting", len(documents), "text") as bar:
             for first in range(0, len(documents), TEXTS_AT_ONCE):
                 rows = slice(first, first + TEXTS_AT_ONCE)
-                predictions += infer(examples[rows] if examples else self.encode(documents[rows]), bar)
+                block = examples[rows] if examples else self.encode(documents[rows])
+                predictions += self.encoder.within_memory(infer, block, bar)
         return predictions
 
     def _sent_targets(self, part: Part) -> Tensor:
@@ -110,7 +111,6 @@ class Predictor(Model):
 
     def __init__(self, encoder: Encoder, recipe: Recipe) -> None:
         super().__init__(encoder, recipe)
-        self.facts: dict[str, Any] = getattr(encoder.model.config, "clinhelpers_head", {})
         names = encoder.model.config.id2label
         self.outputs: list[str] = [names[index] for index in range(len(names))]
         self._output_ids = {name: index for index, name in enumerate(self.outputs)}

@@ -15,7 +15,8 @@ from clinhelpers.recipe import Recipe
 from clinhelpers.scoring.metrics import measure
 from clinhelpers.tasks.kinds import choose_model, is_frozen
 from clinhelpers.tasks.model import Predictor
-from clinhelpers.training.loop import Epoch, fit
+from clinhelpers.training.loop import Epoch, best_epoch, fit
+from clinhelpers.training.snapshot import Snapshot
 
 
 def finetune(
@@ -43,6 +44,7 @@ def finetune(
     checkpoint = find_checkpoint(model)
     kind, recipe = choose_model(corpus.task, checkpoint, recipe, train)
     untrained = kind.untrained(checkpoint, corpus.problem, recipe, seed, device)
+    untrained.facts["text_columns"] = list(corpus.text_columns)
     train_model(untrained, corpus.problem, train, validation, seed)
     return untrained
 
@@ -55,22 +57,22 @@ def train_model(
     seed: int,
     name: str = "Training",
     bars: Sequence[float] = (),
+    snapshot: Snapshot | None = None,
 ) -> tuple[list[Epoch], list[Any]]:
-    """The epochs, and the predictions for the validation documents from the one that was kept."""
+    """The epochs and, if it ran in this process, the best one's predictions for the validation documents."""
     lessons = model.lessons(train)
-    examples, best, best_score, best_facts = model.encode(validation), [], 0.0, {}
+    examples, best, best_score = model.encode(validation), [], 0.0
 
     def validate() -> float:
-        nonlocal best, best_score, best_facts
+        nonlocal best, best_score
         predictions = model.validate(validation, examples)
         score = measure(problem, validation, predictions)
         if score >= best_score:
-            best, best_score, best_facts = predictions, score, dict(model.facts)
+            best, best_score = predictions, score
         return score
 
-    history = fit(model, lessons, seed, validate if validation else None, name, bars)
-    model.facts.update(best_facts)
-    return history, best
+    history = fit(model, lessons, seed, validate if validation else None, name, bars, snapshot)
+    return history, best if best_score == best_epoch(history).validation else []
 
 
 def require_lessons(problem: Problem, train: Sequence[Document], corpus: str) -> None:

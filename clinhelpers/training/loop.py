@@ -3,13 +3,15 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import torch
 
 from clinhelpers.progress import progress_bar
 from clinhelpers.tasks.model import Model
+from clinhelpers.training.snapshot import Snapshot, Tensors, under, within
 from clinhelpers.training.update import Updates
 
 
@@ -21,13 +23,14 @@ class Epoch:
     validation: float | None = None
 
 
-def train_epochs(task: Model, examples: Sequence[Any], seed: int, name: str = "Training") -> Iterator[Epoch]:
+def train_epochs(
+    task: Model, examples: Sequence[Any], seed: int, name: str = "Training", updates: Updates | None = None
+) -> Iterator[Epoch]:
     """Yields after each epoch. Its order and dropout depend on the seed and its number alone."""
-    recipe, encoder = task.recipe, task.encoder
-    steps = math.ceil(len(examples) / recipe.batch_size)
-    updates = Updates(task, steps * recipe.epochs)
-    with progress_bar(name, steps * recipe.epochs, "step") as bar:
-        for number in range(1, recipe.epochs + 1):
+    recipe, encoder, steps = task.recipe, task.encoder, _steps(task, examples)
+    updates = updates or Updates(task, steps * recipe.epochs)
+    with progress_bar(name, updates.total_steps - updates.step, "step") as bar:
+        for number in range(updates.step // steps + 1, recipe.epochs + 1):
             started, losses = time.perf_counter(), list[float]()
             random = np.random.default_rng([seed, number])
             order = random.permutation(len(examples))
@@ -51,28 +54,68 @@ def fit(
     validate: Callable[[], float] | None = None,
     name: str = "Training",
     bars: Sequence[float] = (),
+    snapshot: Snapshot | None = None,
 ) -> list[Epoch]:
     """Trains to the end or, given `validate`, leaves the model as it was after its best epoch.
 
-    It gives up if its best score is below an epoch's bar.
+    It gives up if its best score is below an epoch's bar. It goes on from the `snapshot`, and renews it.
     """
-    model, history = task.encoder.model, []
-    best_weights = None
-    for epoch in train_epochs(task, examples, seed, name):
-        history.append(epoch)
-        if validate is None:
-            continue
-        epoch.validation = validate()
-        waited = epoch.number - best_epoch(history).number
-        if not waited:
-            best_weights = None  # Freed first, so that two copies never exist.
-            if epoch.number < task.recipe.epochs:
-                best_weights = {key: value.to("cpu", copy=True) for key, value in model.state_dict().items()}
-        if waited == task.recipe.patience or is_behind(history, bars):
+    state = _State(task, Updates(task, _steps(task, examples) * task.recipe.epochs))
+    if snapshot and (found := snapshot.load()):
+        state.restore(*found)
+    for epoch in train_epochs(task, examples, seed, name, state.updates):
+        state.history.append(epoch)
+        is_last = epoch.number == task.recipe.epochs
+        if validate:
+            epoch.validation = validate()
+            if not (waited := epoch.number - best_epoch(state.history).number):
+                state.keep_as_best(is_last)
+            is_last |= waited == task.recipe.patience or is_behind(state.history, bars)
+        if is_last:
             break
-    if best_weights is not None:
-        model.load_state_dict(best_weights)
-    return history
+        if snapshot:
+            snapshot.offer(*state.saved())
+    _copy(state.best, state.weights)
+    task.facts.update(state.best_facts)
+    return state.history
+
+
+class _State:
+    """All that one epoch hands to the next."""
+
+    def __init__(self, task: Model, updates: Updates) -> None:
+        self._task, self.updates, self.history = task, updates, list[Epoch]()
+        self.weights: Tensors = dict(task.encoder.model.named_parameters())
+        self.best: Tensors = {}
+        self.best_facts: dict[str, Any] = {}
+
+    def keep_as_best(self, is_last: bool) -> None:
+        self.best, self.best_facts = {}, dict(self._task.facts)  # Freed first: two copies never exist.
+        if not is_last:
+            self.best = {name: own.detach().to("cpu", copy=True) for name, own in self.weights.items()}
+
+    def saved(self) -> tuple[Tensors, dict[str, Any]]:
+        tensors, facts = self.updates.state()
+        tensors = under("updates", tensors) | under("weights", self.weights) | under("best", self.best)
+        own = {"history": list(map(asdict, self.history)), "best": self.best_facts}
+        return tensors, facts | own | {"layout": self.updates.layout}
+
+    def restore(self, tensors: Tensors, facts: dict[str, Any]) -> None:
+        if facts["layout"] == self.updates.layout:  # Otherwise it is from another kind of device.
+            self.updates.restore(within("updates", tensors), facts)
+            _copy(within("weights", tensors), self.weights)
+            self.history = [Epoch(**epoch) for epoch in facts["history"]]
+            self.best, self.best_facts = within("best", tensors), facts["best"]
+
+
+@torch.no_grad()
+def _copy(source: Tensors, target: Tensors) -> None:
+    for name, tensor in source.items():
+        target[name].copy_(tensor)
+
+
+def _steps(task: Model, examples: Sequence[Any]) -> int:
+    return math.ceil(len(examples) / task.recipe.batch_size)
 
 
 def is_behind(history: Sequence[Epoch], bars: Sequence[float]) -> bool:

@@ -15,6 +15,7 @@ from clinhelpers.tasks.exposure import digests
 from clinhelpers.tasks.masked import FALLING, MaskedModel
 from clinhelpers.tasks.masking import Rate
 from clinhelpers.training.loop import Epoch, fit
+from clinhelpers.training.snapshot import Snapshot
 from clinhelpers.training.texts import Texts, training_texts
 from clinhelpers.validation import Checked
 
@@ -45,7 +46,11 @@ def pretrain(
 
 
 def adapt(
-    checkpoint: Checkpoint, documents: Sequence[Document], plan: Adaptation, device: str
+    checkpoint: Checkpoint,
+    documents: Sequence[Document],
+    plan: Adaptation,
+    device: str,
+    snapshot: Snapshot | None = None,
 ) -> tuple[MaskedModel, list[Epoch]]:
     if plan.recipe.patience or plan.recipe.frozen:
         raise SettingError(
@@ -56,4 +61,4 @@ def adapt(
     model.adapted_on |= digests(row.text for row in documents)
     if not (examples := [example for example in model.encode(documents) if example.windows]):
         raise SettingError("There is no text to train on.")
-    return model, fit(model, examples, plan.seed, name=f"Adapting {checkpoint.name}")
+    return model, fit(model, examples, plan.seed, name=f"Adapting {checkpoint.name}", snapshot=snapshot)

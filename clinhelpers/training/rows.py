@@ -45,6 +45,15 @@ class UsedRows:
         self.weight.data[self._rows] = values
         self._owed *= 1 - rate * self._decay
 
+    def state(self) -> dict[str, Tensor]:
+        """Once it is settled."""
+        return {"rows": self._rows, "moments": self._moments[:, : len(self._rows)], "step": self._step}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self._rows, self._step = state["rows"], state["step"]
+        self._slots[self._rows] = torch.arange(len(self._rows))
+        self._moments[:, : len(self._rows)] = state["moments"]
+
     def settle(self) -> None:
         """Before any other text is read."""
         self.weight.data.mul_(torch.where(self._slots < 0, self._owed, 1.0)[:, None])

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from clinhelpers.encoder.pack import Part
 from clinhelpers.errors import TrainingError
 from clinhelpers.tasks.model import Model
 from clinhelpers.training.rows import UsedRows
+from clinhelpers.training.snapshot import Tensors, under, within
 
 
 class Updates:
@@ -35,16 +35,37 @@ class Updates:
 
     def apply(self, batch: Sequence[Any]) -> None:
         """One optimiser step on one batch."""
-        count, parts = self.task.parts(batch)
+        loss = self.task.encoder.within_memory(self._backward, batch)
         rate = self.task.recipe.learning_rate * self._share_of_rate()
         for group in self._optimizer.param_groups:
             group["lr"] = rate * group["pace"]
         self.step += 1
-        self._unread.append(self._step(parts, count, rate) if count else self._parameters[0].new_zeros(2))
+        self._unread.append(self._parameters[0].new_zeros(2) if loss is None else self._step(loss, rate))
 
     def finish_epoch(self) -> None:
         if self._rows:
             self._rows.settle()
+
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        """Between two epochs."""
+        tensors = under("rows", self._rows.state()) if self._rows else {}
+        for number, moments in self._optimizer.state_dict()["state"].items():
+            tensors |= under(str(number), moments)
+        return tensors, {"step": self.step, "scaler": self._scaler.state_dict()}
+
+    def restore(self, tensors: Tensors, facts: dict[str, Any]) -> None:
+        found = {number: within(str(number), tensors) for number in range(len(self._parameters))}
+        state = {number: moments for number, moments in found.items() if moments}
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": state})
+        if self._rows:
+            self._rows.restore(within("rows", tensors))
+        self._scaler.load_state_dict(facts["scaler"])
+        self.step = facts["step"]
+
+    @property
+    def layout(self) -> list[bool]:
+        """What a state must have in common with it."""
+        return [self._rows is not None, self._scaler.is_enabled()]
 
     def read_losses(self) -> list[float]:
         """The mean loss of each step since the last call. Raises at the first that went wrong."""
@@ -58,9 +79,12 @@ class Updates:
                 )
         return [loss for loss, _ in rows]
 
-    def _step(self, parts: Sequence[Part], count: int, rate: float) -> Tensor:
-        """The mean loss and the gradient's norm."""
-        encoder, total = self.task.encoder, self._parameters[0].new_zeros(())
+    def _backward(self, batch: Sequence[Any]) -> Tensor | None:
+        """The mean loss, with its gradient in place. None if the batch has no target."""
+        (count, parts), encoder = self.task.parts(batch), self.task.encoder
+        if not count:
+            return None
+        total = self._parameters[0].new_zeros(())
         if self._rows:
             self._rows.admit([ids for part in parts for ids in part.sequences])
         for part in parts:
@@ -68,6 +92,10 @@ class Updates:
             loss = self.task.loss(encoder.run(part), part) / count
             self._scaler.scale(loss).backward()
             total += loss.detach()
+        return total
+
+    def _step(self, loss: Tensor, rate: float) -> Tensor:
+        """The loss and the gradient's norm."""
         self._scaler.unscale_(self._optimizer)
         rows = [self._rows.take_gradient()] if self._rows else []
         norm = nn.utils.get_total_norm([*rows, *(p.grad for p in self._parameters if p.grad is not None)])
@@ -78,8 +106,8 @@ class Updates:
             self._rows.step(rows[0], rate, divisor)
         self._scaler.step(self._optimizer)
         self._scaler.update()
-        encoder.clear_gradients()
-        return torch.stack([total, norm])
+        self.task.encoder.clear_gradients()
+        return torch.stack([loss, norm])
 
     def _share_of_rate(self) -> float:
         # Unlike in transformers' schedule, the first step is not spent at a rate of zero.

@@ -1,0 +1,62 @@
+"""Gathering all that is needed on a machine that is never online."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from importlib.metadata import distribution, distributions
+from pathlib import Path
+
+from clinhelpers.corpora.shortlist import SHORTLISTS
+from clinhelpers.encoder.checkpoint import REVISION, find_checkpoint
+from clinhelpers.errors import SettingError, Unavailable
+from clinhelpers.paths import BUNDLED
+
+
+def model_names(names: Iterable[str]) -> list[str]:
+    """A language stands for its shortlist."""
+    lists: dict[str, list[str]] = {language: [c.name for c in own] for language, own in SHORTLISTS.items()}
+    return list(dict.fromkeys(own for name in names for own in lists.get(name, [name])))
+
+
+def fetch_model(name: str, folder: Path) -> Path:
+    """A copy in plain files, which survive any drive or archive, under folder/owner/name."""
+    if not ((target := folder / name) / REVISION).is_file():
+        if (checkpoint := find_checkpoint(name)).revision is None:
+            raise SettingError(f"{name} is a folder already. Copy it as it is.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
+            (draft := Path(scratch) / "copy").mkdir()
+            for path in filter(Path.is_file, checkpoint.folder.iterdir()):
+                shutil.copyfile(path, draft / path.name)
+            (draft / REVISION).write_text(checkpoint.identity)
+            draft.rename(target)
+    return target
+
+
+def gather_wheels(folder: Path) -> None:
+    """This package and all that it needs, at the versions that are installed here."""
+    pins = {own.name: own.version.partition("+")[0] for own in reversed(list(distributions()))}
+    with tempfile.TemporaryDirectory() as scratch:
+        constraints = Path(scratch) / "constraints.txt"
+        constraints.write_text("".join(f"{n}=={v}\n" for n, v in pins.items() if n != "clinhelpers"))
+        command = [sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", str(folder)]
+        if subprocess.run(
+            [*command, "--constraint", str(constraints), f"clinhelpers[slurm] @ {_source()}"]
+        ).returncode:
+            raise Unavailable("pip could not gather the wheels. Its own message is above.")
+
+
+def _source() -> str:
+    if (BUNDLED / "pyproject.toml").is_file():
+        return BUNDLED.as_uri()
+    origin = json.loads(distribution("clinhelpers").read_text("direct_url.json") or "{}")
+    if vcs := origin.get("vcs_info"):
+        return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    if "url" not in origin:  # Never by name: an index may have a stranger's package under it.
+        raise Unavailable(
+            "Where this copy was installed from is not known. Run this in a clone of the project."
+        )
+    return origin["url"]

@@ -1,0 +1,69 @@
+"""The learning curve: would more labels help?"""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from clinhelpers.report.comparison import Comparison
+from clinhelpers.report.outcome import Outcome
+from clinhelpers.report.scores import BETTER, TIED, verdict
+from clinhelpers.report.table import Table, metric_title, with_interval
+from clinhelpers.scoring.intervals import difference, estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def sentence(comparison: Comparison) -> str:
+    own = [outcome for outcome in _outcomes(comparison) if outcome.seeded]
+    if len(own) < 2:
+        return "There are too few training documents to say whether more would help. They most likely would."
+    half, full = own[-2:]
+    gain = difference(full.scores(), half.scores())
+    sizes = (f"{outcome.record['train_documents']:,}" for outcome in (half, full))
+    reach = f" (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})" * (gain.low <= gain.high)
+    moved = f"the score moved by {100 * gain.value:+.1f} points{reach}"
+    step = f"from {' to '.join(sizes)} training documents, {moved}."
+    said = verdict((full, half), gain.p)
+    if gain.value > 0 and (said == BETTER or (half.failure and not full.failure)):
+        return f"More labels would probably help: {step}"
+    if said == TIED and gain.high < 0.02:
+        return f"More labels of the same kind would probably add little: {step}"
+    return f"Whether more labels would help cannot be told: {step}"
+
+
+def table(comparison: Comparison) -> Table:
+    title = metric_title(comparison.corpus.problem.metric)
+    rows = [
+        {"Model": row["model"], "Training documents": f"{row['documents']:,}", "Runs": row["runs"]}
+        | {title: with_interval(row["value"], row["low"], row["high"])}
+        for row in _points(comparison).to_dict("records")
+    ]
+    return Table("learning-curve", pd.DataFrame(rows), _caption(comparison))
+
+
+def figure(comparison: Comparison) -> "Figure":
+    from clinhelpers.report.note_figures import learning_curve  # seaborn takes a second to import.
+
+    return learning_curve(_points(comparison), comparison.corpus.problem.metric, _caption(comparison))
+
+
+def _outcomes(comparison: Comparison) -> list[Outcome]:
+    model = comparison.chosen and comparison.chosen.entry.model
+    every = (outcome for results in comparison.curve for outcome in results.outcomes)
+    return [own for own in every if own.entry.model in (model, "tf-idf", "dictionary")]
+
+
+def _points(comparison: Comparison) -> pd.DataFrame:
+    rows = [
+        (own.entry.model, own.record["train_documents"], len(own.runs), found.value, found.low, found.high)
+        for own in _outcomes(comparison)
+        for found in [estimate(own.scores())]
+    ]
+    return pd.DataFrame(rows, columns=["model", "documents", "runs", "value", "low", "high"])
+
+
+def _caption(comparison: Comparison) -> str:
+    return (
+        f"Scores (%) with 95% intervals, after learning from ever more documents. {comparison.results.data}"
+    )

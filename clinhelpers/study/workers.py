@@ -1,0 +1,73 @@
+"""Work as it goes to an executor: without any text, and with a failure as a plain sentence."""
+
+import io
+import pickle
+import threading
+from collections.abc import Callable
+from contextlib import chdir
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clinhelpers.corpus import Corpus
+from clinhelpers.errors import SettingError, Unavailable, explain
+
+# torch has one random state for a process, so two runs in its threads would change each other's scores.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Done(NamedTuple):
+    value: Any = None
+    failure: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Errand:
+    """Attributes:
+    name: The same for the same work, so that a queue can be asked whether it has it already.
+    work: Itself, or as `packed` made it for another process, which starts in `folder`.
+    quote: Whether an unforeseen error's own message may be repeated.
+    """
+
+    name: str
+    work: Callable[[], Any] | bytes
+    folder: Path
+    quote: bool = False
+    attempt: int = 1
+
+    def __call__(self) -> Done:
+        with _ONE_AT_A_TIME:
+            try:
+                if not isinstance(self.work, bytes):
+                    return Done(self.work())
+                with chdir(self.folder):
+                    return Done(pickle.loads(self.work)())
+            except Exception as error:
+                return Done(failure=explain(error, self.quote))
+
+
+def packed(work: Callable[[], Any], goes_to_disk: bool) -> bytes:
+    """A corpus is replaced by where it came from. One that came from memory must not go to a disk."""
+
+    class Packer(pickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, Corpus) and value.origin:
+                return _reload, (pickle.dumps(value.origin), value.digest)
+            if isinstance(value, Corpus) and goes_to_disk:
+                raise SettingError(
+                    f"{value.name} is only in memory, and a job's files must hold no text. "
+                    "Save it to a file, and give that."
+                )
+            return NotImplemented
+
+    Packer(file := io.BytesIO()).dump(work)
+    return file.getvalue()
+
+
+@lru_cache(3)
+def _reload(origin: bytes, digest: str) -> Corpus:
+    corpus = pickle.loads(origin)()
+    if corpus.digest != digest:
+        raise Unavailable(f"{corpus.name} was changed after the study began. Start the study again.")
+    return corpus
