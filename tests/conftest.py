@@ -157,9 +157,8 @@ def command(monkeypatch, capsys, tmp_path):
 @pytest.fixture(scope="session", autouse=True)
 def own_temporary_folder(tmp_path_factory):
     """Timings would otherwise wait for whatever else the user has running."""
-    tmp_path_factory.getbasetemp()
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TMPDIR", folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", folder := str(tmp_path_factory.mktemp("t")))
         patch.setattr(tempfile, "tempdir", folder)
         yield
 

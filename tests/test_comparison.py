@@ -28,12 +28,12 @@ LETTERS = SAMPLE / "sample-smoking" / "letters.csv"
 
 def notes_with_twins(seed, patients=120):
     """Every fourth patient's first note is copied, with one word added, to the next patient."""
-    dice, rows = random.Random(seed), []
+    dice, rows, first = random.Random(seed), [], ""
     for patient in range(patients):
         for note in range(dice.randrange(1, 4)):
             text = " ".join(f"w{dice.randrange(9999)}" for _ in range(40))
             if note == 0:
-                first = text = f"{first} again" if patient % 4 == 1 else text  # noqa: F821
+                first = text = f"{first} again" if patient % 4 == 1 else text
             rows.append((f"p{patient}", text, "rare" if patient % 12 == 2 else "common"))
     return pd.DataFrame(rows, columns=["patient_id", "text", "label"])
 
@@ -94,7 +94,7 @@ def test_cross_validated_scores_are_scikit_learns_on_the_pooled_folds(tiny, quic
 
 
 def test_cross_validated_entities_point_into_their_own_documents():
-    corpus = ch.load(SAMPLE / "sample-pubtator" / "train.txt")
+    corpus = ch.load(SAMPLE / "sample-social-history")
     errors = (
         ch.evaluate(corpus, [], folds=4, metric="recall").errors(show_text=True).dropna(subset="gold_start")
     )

@@ -1,34 +1,22 @@
 """The notebooks, executed."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import nbformat
 import pandas as pd
 import papermill
 import pytest
+from shell import MARKER, assert_no_marker, call, modified, options
 
 from clinhelpers.notebook import notebook_names
 from clinhelpers.paths import BUNDLED, NOTEBOOKS, SAMPLE
 from clinhelpers.study.settings import Parameters
 
-SCRIPTS = Path(sys.executable).parent
-MARKER = "Zyxwoqua"
-
-
-def call(program, *arguments, cwd, **environment):
-    command = [SCRIPTS / program, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
-
-
-def modified(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+PAPERS = [name for name in notebook_names() if name != "your_notes"]
 
 
 @pytest.mark.parametrize("name", notebook_names())
@@ -93,10 +81,14 @@ def test_the_demo_learns_and_a_second_execution_trains_nothing(tmp_path, from_hu
     assert heads["Spans, ceiling"] == 100 > heads["Flat tags, ceiling"]
     assert len(zipfile.ZipFile(folder / "submission.zip").namelist()) == 8
 
+    folder = folder.with_name("your_notes")
+    assert pd.read_csv(folder / "standing.csv")["Macro F1"].max() > 70
+    assert (folder / "model" / "README.md").is_file()
+
     before = modified(tmp_path / "runs")
     for name in notebook_names():
         page = (folder.with_name(name) / f"{name}.html").read_text()
-        assert "<mark" in page
+        assert "<mark" in page or name == "your_notes"
         assert 'src="data:image/png' in page
         assert 'src="http' not in page
         second = call(
@@ -107,13 +99,17 @@ def test_the_demo_learns_and_a_second_execution_trains_nothing(tmp_path, from_hu
             assert (tmp_path / "again" / "demo" / name / table.name).read_text() == table.read_text()
     assert modified(tmp_path / "runs") == before
 
-
-def assert_no_marker(work, done):
-    assert done.returncode == 0, done.stderr
-    assert MARKER not in done.stdout + done.stderr
-    for path in modified(work):
-        content = pd.read_parquet(path).to_csv().encode() if path.suffix == ".parquet" else path.read_bytes()
-        assert MARKER.lower().encode() not in content.lower(), path
+    # A copy of the store is enough, where no checkpoint is at hand.
+    shutil.copytree(tmp_path / "runs", tmp_path / "copy", ignore=shutil.ignore_patterns("model"))
+    arguments = ["--redraw", "--runs-dir", "copy", "--out", "redrawn"]
+    redrawn = call("clinhelpers", "run", *arguments, cwd=tmp_path, HF_HUB_CACHE="empty", HF_HUB_OFFLINE="1")
+    assert redrawn.returncode == 0, redrawn.stderr
+    for name in PAPERS:
+        ours, theirs = (tmp_path / root / "demo" / name for root in ("redrawn", "figures"))
+        need_tokenizers = {"lengths.csv", "fertility.csv", "compounds.csv"}
+        for table in (own for own in theirs.glob("*.csv") if own.name not in need_tokenizers):
+            assert (ours / table.name).read_text() == table.read_text(), table
+        assert {path.name for path in ours.glob("*.png")} == {path.name for path in theirs.glob("*.png")}
 
 
 def test_the_paper_profile_on_restricted_corpora_leaks_no_text(tmp_path, tiny):
@@ -128,7 +124,7 @@ def test_the_paper_profile_on_restricted_corpora_leaks_no_text(tmp_path, tiny):
         **{"timed_lengths": "64,512", "timed_documents": 2, "data_dir": data},
     }
     work.mkdir()
-    arguments = [part for pair in parameters.items() for part in ("-p", *pair)]
+    arguments = options(parameters)
     done = call(
         "clinhelpers",
         "run",
@@ -156,7 +152,7 @@ def test_a_hospitals_reports_are_searched_and_leak_no_text(tmp_path, tiny):
         **{"models": tiny("roberta"), "epochs": 2, "seeds": 2, "trials": 2, "data_dir": data},
     }
     subprocess.run(["git", "init", "-q", work], check=True)
-    arguments = ["--profile", "paper", *(part for pair in parameters.items() for part in ("-p", *pair))]
+    arguments = ["--profile", "paper", *options(parameters)]
     assert_no_marker(
         work, call("clinhelpers", "run", "medbert_de", *arguments, cwd=work, CLINHELPERS_RUNS="runs")
     )
@@ -185,7 +181,7 @@ def test_probes_on_private_notes_and_queries_leak_no_text(tmp_path, tiny):
         **{"adapt_rate": 0.15, "adapt_recipe": "epochs=1", "timed_counts": "1,2", "download": "false"},
     }
     subprocess.run(["git", "init", "-q", work], check=True)
-    arguments = ["--profile", "paper", *(part for pair in parameters.items() for part in ("-p", *pair))]
+    arguments = ["--profile", "paper", *options(parameters)]
     done = call("clinhelpers", "run", "clinical_modernbert", *arguments, cwd=work, CLINHELPERS_RUNS="runs")
     assert_no_marker(work, done)
     folder = work / "figures" / "own" / "paper" / "clinical_modernbert"
@@ -213,7 +209,7 @@ def test_the_paper_profile_on_private_notes_leaks_no_text(tmp_path, tiny):
         "seeds": "3,4",
         "learning_rate": "3e-3",
     }
-    arguments = [part for pair in parameters.items() for part in ("-p", *pair)]
+    arguments = options(parameters)
     done = call(
         "clinhelpers", "run", "biobert", "--profile", "paper", *arguments, cwd=work, CLINHELPERS_RUNS="runs"
     )

@@ -35,7 +35,7 @@ def test_offsets_point_into_the_note_as_it_is_in_the_file(command, tmp_path, tag
         tmp_path / "new.csv", index=False
     )
     rows = list(map(json.loads, command("predict", tagger, "new.csv")[1].splitlines()))
-    assert [(row["row"], row["id"], list(row)) for row in rows][0] == (1, "007", ["row", "id", "entities"])
+    assert (rows[0]["row"], rows[0]["id"], list(rows[0])) == (1, "007", ["row", "id", "entities"])
     expected = [
         (own["text"], round(own["score"], 4))
         for row in ch.load_model(tagger).predict(sentences)

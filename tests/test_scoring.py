@@ -91,6 +91,14 @@ def test_intervals_cover_the_truth_and_the_paired_test_keeps_its_level():
     assert 0.02 < np.mean(rejected) < 0.07
 
 
+def test_an_interval_stays_inside_the_scale_and_a_perfect_score_has_one():
+    nearly = estimate(mean_scores(np.array([[0.0]] + [[1.0]] * 29), seeded=False))
+    assert 0.7 < nearly.low < 0.85 < nearly.value < nearly.high < 1
+    for hits in (0, 30):
+        found = estimate(mean_scores(np.full((30, 1), hits / 30), seeded=False))
+        assert (found.low, found.high) == pytest.approx(stats.binomtest(hits, 30).proportion_ci())
+
+
 def test_one_seed_gives_an_interval_but_no_p_value():
     first, second = np.random.default_rng(0).normal([[[0.9]], [[0.1]]], 0.01, (2, 30, 1))
     found = difference(mean_scores(first), mean_scores(second, seeded=False))

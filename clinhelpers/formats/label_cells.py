@@ -13,7 +13,7 @@ _SEPARATOR, _BUT_COMMA = re.compile(r"[,;|\r\n]"), re.compile(r"[;|\r\n]")
 
 def has_lists(cells: Sequence[Cell], is_plural: bool) -> bool:
     """In a column called label, a comma is part of a name unless what it parts also stands alone."""
-    if any(isinstance(cell, list) for cell in cells):
+    if any(isinstance(cell, list) or str(cell).startswith('{"choices"') for cell in cells):
         return True
     names = {str(cell).casefold() for cell in cells if cell}
     joined = [list(map(str.strip, _SEPARATOR.split(name))) for name in names if _SEPARATOR.search(name)]
