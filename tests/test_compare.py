@@ -22,7 +22,7 @@ WATCH = """
 import socket, sys
 def watch(event, arguments):
     local = event == "socket.connect" and arguments[0].family == socket.AF_UNIX
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto") and not local:
+    if event.removeprefix("socket.") in ("connect", "getaddrinfo", "gethostbyname", "sendto") and not local:
         print(event, arguments, file=open({log!r}, "a"), flush=True)
         raise OSError("no network in this test")
 sys.addaudithook(watch)

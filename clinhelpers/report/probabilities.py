@@ -74,8 +74,11 @@ class Probabilities:
         return [best_threshold(gold, scores, gold.sum(), self._problem.is_binary) for gold, scores in pairs]
 
     def _read(self, run: StoredRun, split: str) -> Scored:
-        table = run.table(split, "words" if self._problem.word_scores else "labels")
+        table = run.columns(split, "words" if self._problem.word_scores else "labels")
+        answers, scores = (table[name].combine_chunks() for name in ("gold", "scores"))
         gold = np.zeros((len(table), len(self.classes)), bool)
-        answers = table["gold"].explode().dropna()
-        gold[answers.index, answers.to_numpy(int)] = True
-        return Scored(gold, np.stack(table["scores"].tolist()), table["group"].to_numpy())
+        if self._problem.word_scores:
+            gold[np.arange(len(gold)), answers.to_numpy()] = True
+        else:
+            gold[answers.value_parent_indices().to_numpy(), answers.flatten().to_numpy()] = True
+        return Scored(gold, scores.flatten().to_numpy().reshape(gold.shape), table["group"].to_numpy())

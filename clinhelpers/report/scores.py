@@ -12,8 +12,8 @@ from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpus import OFFICIAL
 from clinhelpers.problem import MAIN_METRICS
 from clinhelpers.report.outcome import Outcome
+from clinhelpers.scoring.entities import score
 from clinhelpers.scoring.intervals import LEVEL, Estimate, Scores, difference, estimate
-from clinhelpers.scoring.metrics import score
 from clinhelpers.study.manifest import Entry
 
 COLUMNS = [
@@ -98,14 +98,18 @@ def tidy(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"seeds": "Int64", "train_documents": "Int64"})
 
 
-def averages(outcomes: Sequence[Outcome], metric: str) -> dict[str, Scores]:
+def averages(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Scores]]:
     """One tagger's scores over several corpora: their plain mean, and the score of their pooled counts."""
     groups, seeded = min(outcome.facts["groups"] for outcome in outcomes), outcomes[0].seeded
-    plain = np.mean([outcome.scores(metric).values for outcome in outcomes], axis=0)
-    pooled = score(
-        outcomes[0].problem, np.concatenate([outcome.totals for outcome in outcomes], axis=2), metric
-    )
-    return {"plain mean": Scores(plain, groups, seeded), "micro average": Scores(pooled, groups, seeded)}
+    seeds = min(len(outcome.runs) for outcome in outcomes)
+    totals = np.stack([np.einsum("bslc->bsc", outcome.totals[:, :seeds]) for outcome in outcomes])
+    kinds = {"plain mean": totals, "micro average": totals.sum(0, keepdims=True)}
+    return {
+        kind: {
+            name: Scores(score(own, name).mean(0), groups, seeded) for name in ("precision", "recall", "f1")
+        }
+        for kind, own in kinds.items()
+    }
 
 
 def differences(outcomes: Sequence[Outcome], metric: str | None) -> pd.DataFrame:

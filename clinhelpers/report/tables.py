@@ -144,11 +144,10 @@ def _f1_cells(scores: Callable[[str], Scores]) -> dict[str, str]:
 
 
 def _average_rows(outcomes: Sequence[Outcome], corpora: int) -> list[dict[str, Any]]:
-    rows = []
+    rows, models = [], [(own, averages(own)) for own in by_model(outcomes) if len(own) > 1]
     for kind in ("plain mean", "micro average"):
-        for own in (own for own in by_model(outcomes) if len(own) > 1):
-            scores = {metric: averages(own, metric)[kind] for metric in ("precision", "recall", "f1")}
-            row = _row(own[0], f"over {len(own)} of {corpora} corpora") | _f1_cells(scores.__getitem__)
+        for own, found in models:
+            row = _row(own[0], f"over {len(own)} of {corpora} corpora") | _f1_cells(found[kind].__getitem__)
             rows.append(row | {"Corpus": kind, "Training documents": ""})
     return rows
 

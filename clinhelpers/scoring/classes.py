@@ -44,8 +44,9 @@ def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]
     if average == "positive":
         totals = totals[..., [label != problem.negative for label in problem.labels], :]
     if average not in ("macro", "weighted"):
-        totals = totals.sum(-2, keepdims=True)
+        totals = np.einsum("...lc->...c", totals)[..., None, :]
     correct, predicted, gold = np.moveaxis(totals, -1, 0)
     chances = {"precision": predicted, "recall": gold}.get(measure, (predicted + gold) / 2)
     weights = gold if average == "weighted" else predicted + gold > 0
-    return (correct / np.maximum(chances, 0.5) * weights).sum(-1) / np.maximum(weights.sum(-1), 1)
+    ones = np.ones(weights.shape[-1])  # A product with these sums a short axis far faster than sum() does.
+    return (correct / np.maximum(chances, 0.5) * weights) @ ones / np.maximum(weights @ ones, 1)

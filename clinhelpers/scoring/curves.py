@@ -57,7 +57,8 @@ def areas(metric: str, scored: Scored, weights: Iterable[NDArray]) -> NDArray[np
             _steps(gold, scores, scored.groups, rows.shape[1], metric)
             for gold, scores in zip(scored.gold.T, scored.scores.T, strict=True)
         ]
-        columns = np.ascontiguousarray(rows.T, np.float64)
+        # The split itself is exact. For its resamples, single precision is plenty and twice as fast.
+        columns = np.ascontiguousarray(rows.T, np.float64 if len(rows) == 1 else np.float32)
         found.append(np.column_stack([_area(metric, *(side @ columns for side in own)) for own in steps]))
     return np.concatenate(found)
 
@@ -75,13 +76,17 @@ def _steps(gold: NDArray[np.bool_], scores: NDArray, groups: NDArray, count: int
     alone = hit if metric == "auprc" else hit & alarm
     steps = np.cumsum(alone | np.roll(alone, 1) | (hit != np.roll(hit, 1)))[ranks]
     shape = (steps.max() + 1, count)
-    return [sparse.csr_array((np.ones(s.sum()), (steps[s], groups[s])), shape) for s in (gold, ~gold)]
+    return [
+        sparse.csr_array((np.ones(s.sum(), np.float32), (steps[s], groups[s])), shape) for s in (gold, ~gold)
+    ]
 
 
 def _area(metric: str, hits: NDArray, alarms: NDArray) -> NDArray[np.float64]:
-    found, positives, negatives = hits.cumsum(0), hits.sum(0), alarms.sum(0)
+    found, negatives = hits.cumsum(0), alarms.sum(0)
+    positives = found[-1]
     if metric == "auprc":
         total = (hits * found / np.maximum(found + alarms.cumsum(0), 1)).sum(0)
     else:
-        total = (alarms * (found - hits / 2)).sum(0) / np.maximum(negatives, 1)
+        wins = np.einsum("sr,sr->r", alarms, found) - np.einsum("sr,sr->r", alarms, hits) / 2
+        total = wins / np.maximum(negatives, 1)
     return np.where((positives > 0) & (negatives > 0), total / np.maximum(positives, 1), np.nan)

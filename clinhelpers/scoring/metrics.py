@@ -54,7 +54,7 @@ def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]
     if problem.task == "classification":
         return classes.score(problem, totals, metric)
     scorer = {"retrieval": retrieval.score, "tagging": entities.score}.get(problem.task, answers.score)
-    return scorer(totals.sum(-2), metric)
+    return scorer(np.einsum("...lc->...c", totals), metric)
 
 
 def measure(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> float:
