@@ -27,6 +27,7 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/retrieval.py
 	$(BIN)/python benchmarks/pseudo_notes.py
 	$(BIN)/python benchmarks/duplicates.py
+	$(BIN)/python benchmarks/scale.py
 
 gpu: $(READY)
 	$(BIN)/python -c "from clinhelpers.encoder.device import find_device; find_device('cuda')"

@@ -10,6 +10,7 @@ from scipy import sparse
 from clinhelpers.problem import Problem
 
 METRICS = ("auroc", "micro_auroc", "auprc")
+_BLOCK = 16
 
 
 class Scored(NamedTuple):
@@ -71,21 +72,34 @@ def macro(by_class: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _steps(gold: NDArray[np.bool_], scores: NDArray, groups: NDArray, count: int, metric: str) -> list[Any]:
     """Hits and false alarms as steps x groups. A straight stretch of the curve is one step."""
-    ranks = np.unique(-scores, return_inverse=True)[1]
+    order = np.argsort(-scores)
+    gold, groups, ranks = gold[order], groups[order], np.cumsum(np.append(0, np.diff(scores[order]) != 0))
     hit, alarm = (np.bincount(ranks, side) > 0 for side in (gold, ~gold))
     alone = hit if metric == "auprc" else hit & alarm
-    steps = np.cumsum(alone | np.roll(alone, 1) | (hit != np.roll(hit, 1)))[ranks]
-    shape = (steps.max() + 1, count)
+    steps = np.cumsum(np.append(0, alone[1:] | alone[:-1] | (hit[1:] != hit[:-1])))[ranks]
+    rows = np.arange(steps[-1] // _BLOCK * _BLOCK + _BLOCK + 1)  # Empty steps fill the last block.
     return [
-        sparse.csr_array((np.ones(s.sum(), np.float32), (steps[s], groups[s])), shape) for s in (gold, ~gold)
+        sparse.csr_array(
+            (np.ones(s.sum(), np.float32), groups[s], steps[s].searchsorted(rows)), (len(rows) - 1, count)
+        )
+        for s in (gold, ~gold)
     ]
 
 
+def _running(counts: NDArray) -> NDArray:
+    """The same as cumsum(0), which goes number by number and takes five times as long."""
+    blocks = counts.reshape(-1, _BLOCK, counts.shape[1]).copy()
+    for row in range(1, _BLOCK):
+        blocks[:, row] += blocks[:, row - 1]
+    blocks[1:] += blocks[:-1, -1:].cumsum(0)
+    return blocks.reshape(counts.shape)
+
+
 def _area(metric: str, hits: NDArray, alarms: NDArray) -> NDArray[np.float64]:
-    found, negatives = hits.cumsum(0), alarms.sum(0)
+    found, negatives = _running(hits), alarms.sum(0)
     positives = found[-1]
     if metric == "auprc":
-        total = (hits * found / np.maximum(found + alarms.cumsum(0), 1)).sum(0)
+        total = (hits * found / np.maximum(found + _running(alarms), 1)).sum(0)
     else:
         wins = np.einsum("sr,sr->r", alarms, found) - np.einsum("sr,sr->r", alarms, hits) / 2
         total = wins / np.maximum(negatives, 1)

@@ -44,7 +44,7 @@ def sample_weights(groups: int) -> Iterable[NDArray[np.float64]]:
 @lru_cache(8)
 def _kept_weights(groups: int) -> list[NDArray[np.float64]]:
     whole, *samples = _draw_weights(groups)
-    return [whole, np.concatenate(samples)]
+    return [whole, np.asfortranarray(np.concatenate(samples))]
 
 
 def _draw_weights(groups: int) -> Iterator[NDArray[np.float64]]:
