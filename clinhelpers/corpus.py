@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -170,7 +170,8 @@ class Corpus:
             if label not in self.labels:
                 raise SettingError(f"{self.name} has no label {label}. {suggestion(label, self.labels)}")
         how = described or f"{' and '.join(kept)} only"
-        return self.relabelled({label: label for label in kept}).varied(how)
+        corpus = self.relabelled({label: label for label in kept}).varied(how)
+        return corpus.derived_from(self, partial(Corpus.keep_labels, labels=kept, described=described))
 
     def relabelled(self, names: Mapping[str, str]) -> "Corpus":
         """With a new name for each label. Those that get none are dropped, and their documents stay."""
@@ -189,6 +190,9 @@ class Corpus:
     def loaded_by(self, origin: Callable[[], "Corpus"]) -> "Corpus":
         object.__setattr__(self, "origin", origin)
         return self
+
+    def derived_from(self, source: "Corpus", change: Callable[["Corpus"], "Corpus"]) -> "Corpus":
+        return self.loaded_by(partial(_derive, source.origin, change)) if source.origin else self
 
     @cached_property
     def digest(self) -> str:
@@ -234,6 +238,10 @@ def fingerprint(documents: Iterable[Document]) -> str:
         if row.labels is None and row.text_pair is not None:
             digest.update(row.text_pair.encode())
     return digest.hexdigest()
+
+
+def _derive(origin: Callable[[], Corpus], change: Callable[[Corpus], Corpus]) -> Corpus:
+    return change(origin())
 
 
 def _to_span(row: dict[str, Any]) -> Span:

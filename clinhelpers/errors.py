@@ -55,7 +55,7 @@ class RunsFailed(ClinhelpersError):
 
 
 def explain(error: BaseException, quote: bool = False) -> str:
-    """One line. An unforeseen error's message may hold a note's text, so it needs `quote`."""
+    """One line. An unforeseen error's message may hold a note's text: `quote` adds it on further lines."""
     if isinstance(error, ClinhelpersError):
         return str(error)
     if isinstance(error, OSError) and error.errno:
@@ -68,7 +68,7 @@ def explain(error: BaseException, quote: bool = False) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-1:]
     place = "".join(f" in {Path(frame.filename).name}, line {frame.lineno}" for frame in frames)
     hidden = "Its message is withheld, as it may quote a note; show_text=True (--show-text) shows it."
-    return f"{type(error).__name__}{place}. {' '.join(str(error).split()) if quote else hidden}"
+    return f"{type(error).__name__}{place}." + (f"\n{error}" if quote else f" {hidden}")
 
 
 def is_out_of_memory(error: BaseException) -> bool:

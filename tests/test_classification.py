@@ -25,7 +25,7 @@ TEXTS = [
     "She has gout",
     "No sign of asthma or lupus in this family",
     "fever",
-    "He lives alone and walks " * 4,
+    "He lives alone and walks " * 3 + "daily",
 ]
 FAMILIES = ["bert", "roberta", "distilbert", "modernbert", "electra", "deberta", "longformer"]
 KINDS = {
@@ -194,7 +194,7 @@ def test_a_study_shows_both_baselines_and_its_mistakes():
 def test_a_classifier_that_never_changes_its_answer_gets_no_verdict(tiny):
     results = ch.evaluate("sample-chemprot", tiny(), recipe={"epochs": 1, "learning_rate": 1e-3}, seeds=2)
     assert (
-        "always gave the same answer"
+        "gave every document the same answer"
         in results.compare().query("model == 'tf-idf' and against != 'majority'")["verdict"].item()
     )
 

@@ -193,7 +193,7 @@ def test_the_sentences_follow_the_verdicts():
     assert [sentence.partition(":")[0] for sentence in answer.tie_sentences(Tested(), "o/a")] == [
         "On the test documents, a is worse than word counts (tf-idf).",
         "a cannot be told apart from b",
-        "a is better than always giving the commonest answer, by more than chance explains.",
+        "a is better than the commonest answer (majority), by more than chance explains.",
         "a could not be tested against c",
         "Of the others, these cannot be told apart",
         "So these notes do not show that it is worth more than a method without any encoder.",

@@ -1,11 +1,12 @@
 """Runs in other processes: Dask, a worker per GPU, and Slurm. Their scores are those of this process."""
 
+import multiprocessing
 import os
 import pickle
 import shutil
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pandas as pd
 import psutil
@@ -113,6 +114,16 @@ def test_threads_do_not_disturb_each_other_and_are_sent_no_text(tiny, letters, h
         executor.shutdown()
         with pytest.raises(RunsFailed, match="takes no more work"):
             ch.evaluate(letters, tiny("roberta"), executor=executor)
+
+
+def test_a_forked_pool_does_not_hang_after_this_process_has_used_its_threads(tiny, letters, here):
+    torch.set_num_threads(2)
+    ch.embed(tiny(), ["no fever " * 60] * 99)
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as executor:
+            assert_equal(ch.evaluate(letters, tiny(), **GIVEN, executor=executor), here)
+    finally:
+        torch.set_num_threads(1)
 
 
 def test_a_corpus_that_is_edited_in_place_is_never_scored_under_its_old_key(tiny, tmp_path):

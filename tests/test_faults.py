@@ -163,6 +163,9 @@ def test_a_full_disk_loses_nothing_that_was_finished(tiny, sample, tmp_path, mon
     [
         lambda folder: (folder / "record.json").write_bytes((folder / "record.json").read_bytes()[:200]),
         lambda folder: (folder / "record.json").unlink(),
+        lambda folder: (folder / "record.json").write_text(
+            (folder / "record.json").read_text().replace("disease", "x")
+        ),
         lambda folder: (folder / "test.spans.parquet").unlink(),
         lambda folder: shutil.copy(folder / "validation.counts.parquet", folder / "test.counts.parquet"),
     ],
@@ -177,6 +180,32 @@ def test_a_half_written_run_is_never_read_and_is_run_again(tiny, sample, damage)
     again = ch.evaluate(sample, tiny(), recipe=ONE_EPOCH, seeds=2, train_documents=16)
     assert ch.Results(again.manifest.path).scores.equals(scores)
     assert again.outcomes[0].runs[0].record == other
+
+
+def test_a_last_epoch_with_other_bytes_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "_BYTES_PER_SECOND_OF_TRAINING", 1e15)
+    last = snapshot.Snapshot(tmp_path / "last.safetensors")
+    last.offer({"weights": torch.ones(9), "step": torch.ones(())}, {"a": 1})
+    assert last.load()[1] == {"a": 1}
+    last.path.write_bytes(last.path.read_bytes()[:-4] + bytes(4))
+    assert last.load() is None
+
+
+def test_kept_weights_outlive_a_damaged_table_and_are_made_again_if_cut_short(tiny, sample, tmp_path):
+    def run(**given):
+        return ch.evaluate(sample, tiny(), recipe=ONE_EPOCH, seeds=1, train_documents=16, **given)
+
+    folder = run(keep_weights=True).outcomes[0].runs[0].folder
+    weights = (folder / "model" / "model.safetensors").read_bytes()
+    (folder / "test.spans.parquet").unlink()
+    assert run().has_model
+    (folder / "model" / "model.safetensors").write_bytes(weights[:1000])
+    assert not run().has_model
+    run(keep_weights=True)
+    assert (folder / "model" / "model.safetensors").read_bytes() == weights
+    (tmp_path / "runs" / ".work" / "thesis").mkdir()
+    Store().sweep(older_than=0)
+    assert [path.name for path in Store().work.iterdir()] == ["thesis"]
 
 
 def test_two_processes_on_one_store_repeat_no_run(tiny, tmp_path, undisturbed):

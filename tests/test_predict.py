@@ -60,10 +60,11 @@ def test_offsets_point_into_the_note_as_it_is_in_the_file(command, tmp_path, tag
     assert "already exists" in command("predict", tagger, "new.csv", "--out", "new.csv")[0]
 
 
-@pytest.mark.parametrize("name", ["new.csv", "new.xlsx", "new.jsonl", "folder"])
+@pytest.mark.parametrize("name", ["new.csv", "new.txt", "new.xlsx", "new.jsonl", "folder"])
 def test_a_classifier_reads_any_source_and_its_labels_stay_text(command, tmp_path, classifier, name):
     texts = ["Has never smoked.", "Smokes 12 a day."]
     pd.DataFrame({"letter": texts}).to_csv(tmp_path / "new.csv")
+    pd.DataFrame({"letter": texts}).to_csv(tmp_path / "new.txt", sep="\t", encoding="utf-16")
     pd.DataFrame({"Letter": texts}).to_excel(tmp_path / "new.xlsx")
     pd.DataFrame({"text": texts}).to_json(tmp_path / "new.jsonl", orient="records", lines=True)
     (tmp_path / "folder").mkdir()
@@ -75,6 +76,13 @@ def test_a_classifier_reads_any_source_and_its_labels_stay_text(command, tmp_pat
     assert table["score_=never"].tolist() == pytest.approx(
         [own["scores"]["=never"] for own in expected], abs=1e-6
     )
+
+
+def test_a_users_own_label_is_kept_beside_the_models(command, tmp_path, classifier):
+    (tmp_path / "new.csv").write_text("letter,label\nEx-smoker.,mine\n")
+    answer = json.loads(command("predict", classifier, "new.csv", "--keep", "label")[1])
+    assert answer["input_label"] == "mine" != answer["label"]
+    assert "no column nope to keep" in command("predict", classifier, "new.csv", "--keep", "nope")[0]
 
 
 def test_an_endless_stream_is_answered_as_it_comes(classifier):

@@ -54,7 +54,7 @@ def test_runs_are_listed_shown_and_removed(command, runs, tmp_path):
     for wrong in (["remove"], ["remove", key, ".."], ["remove", key[:2]], ["show", "../tables"]):
         assert command("runs", *wrong)[0]
     assert listed() == before
-    command("runs", "remove", study["key"], key)
+    command("runs", "remove", "--with-runs", study["key"], key)
     assert {run["title"] for run in listed()["runs"]} == {
         run["title"] for run in before["runs"] if "smoking" not in run["title"] and run["key"] != key
     }
@@ -63,7 +63,7 @@ def test_runs_are_listed_shown_and_removed(command, runs, tmp_path):
 def test_removing_a_study_keeps_the_runs_that_another_uses(command, sample, tiny, tmp_path):
     alone = ch.evaluate(sample, [])
     both = ch.evaluate(sample, tiny(), recipe={"epochs": 1}, seeds=1)
-    command("runs", "remove", both.manifest.path.name)
+    command("runs", "remove", "--with-runs", both.manifest.path.name)
     assert [path.parent.name for path in tmp_path.glob("runs/*/record.json")] == alone.manifest.entries[
         0
     ].runs

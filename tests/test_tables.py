@@ -84,6 +84,8 @@ WRITERS = {
     "a.json": lambda path: NOTES.to_json(path, orient="records", indent=2),
     "b.json": NOTES.to_json,
     "c.json": lambda path: NOTES.to_json(path, orient="table"),
+    "d.json": lambda path: NOTES.to_json(path, orient="split"),
+    "e.json": lambda path: NOTES.to_json(path, orient="index"),
     "a.zip": zipped,
 }
 
@@ -92,7 +94,7 @@ WRITERS = {
 def test_every_kind_of_table_gives_the_same_corpus(tmp_path, name, no_network):
     WRITERS[name](tmp_path / name)
     corpus = ch.load(tmp_path / name)
-    assert rows(corpus) == EXPECTED == rows(ch.load(NOTES))
+    assert rows(corpus) == EXPECTED == rows(ch.load(NOTES.set_index("Patient_ID")))
     assert (corpus.labels, corpus.by_patient, corpus.notes["unlabelled rows"]) == (("012", "NA"), True, 1)
 
 
@@ -373,3 +375,69 @@ def test_data_check_takes_the_columns(command, tmp_path):
         1,
         {"gout": 1, "asthma": 1},
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ("1 0 NA", 2),
+        ("TRUE FALSE NA", 2),
+        ("yes no NULL", 2),
+        ("1.0 0.0 nan", 2),
+        ("a b #N/A", 2),
+        ("yes no NA", 3),
+    ],
+)
+def test_a_programs_mark_for_a_missing_value_is_no_class(tmp_path, cells, labels):
+    corpus = saved(tmp_path, "a.csv", "text,label\n" + "".join(f"t{cell},{cell}\n" for cell in cells.split()))
+    assert (len(corpus.labels), corpus.notes.get("unlabelled rows", 0)) == (labels, 3 - labels)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,diagnosis,reviewed\na,gout,1\nb,asthma,0\n", "could be the label: diagnosis, reviewed"),
+        ("text,label,urgent\na,,1\nb,,0\n", "No row has a label"),
+        ("text,entities\n" + "".join(f"t,\"['{MARKER}{n}', 'ward {n}']\"\n" for n in range(20)), "free text"),
+        ("text,label\n" + "".join(f"t,\"[[0, 1, '{MARKER}{n}']]\"\n" for n in range(20)), "free text"),
+    ],
+)
+def test_another_column_is_not_taken_for_the_labels(tmp_path, content, message):
+    with pytest.raises(FormatError, match=message):
+        saved(tmp_path, "a.csv", content)
+
+
+@pytest.mark.parametrize("returns", [0, 1])
+def test_chinese_spans_whether_or_not_a_line_end_counted_twice(tmp_path, returns):
+    texts = ["主诉\r\n" * lines + f"{who}发热三天" for lines, who in ((1, "患者"), (2, "昨日起"))]
+    starts = [(text if returns else text.replace("\r", "")).index("发热") for text in texts]
+    notes = [{"text": text, "label": [[at, at + 2, "S"]]} for text, at in zip(texts, starts, strict=True)]
+    assert mentions(saved(tmp_path, "a.json", notes)) == [[("发热", "S")]] * 2
+
+
+def test_a_note_counts_once_however_many_annotators_have_it(tmp_path):
+    for name, labels in (("admin", (["x"], [])), ("nurse", ([], ["y"]))):
+        notes = [{"id": n, "text": f"t{n}", "label": own, "Comments": []} for n, own in enumerate(labels)]
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, notes)))
+    assert ch.load(tmp_path)["all"]["labels"] == [["x"], ["y"]]
+
+
+def test_a_task_that_nobody_opened_is_never_a_negative(tmp_path):
+    tasks = [
+        task("a", {"result": [result("choices", choices=["x, y"])]}),
+        task("b", {"result": []}),
+        task("c"),
+    ]
+    assert saved(tmp_path, "a.json", tasks, empty="negative")["all"]["labels"] == [["x, y"], [], None]
+    assert saved(tmp_path, "a.json", tasks, empty="unlabelled")["all"]["labels"] == [["x, y"], None, None]
+
+
+def test_no_split_is_lost_for_its_place_or_its_kind(tmp_path):
+    for split in ("train", "test"):
+        (tmp_path / "nested" / split).mkdir(parents=True)
+        NOTES.to_csv(tmp_path / "nested" / split / "data.csv")
+    assert set(ch.load(tmp_path / "nested")) == {"train", "test"}
+    NOTES.to_csv(tmp_path / "train.csv")
+    NOTES.to_parquet(tmp_path / "test.parquet")
+    with pytest.raises(FormatError, match=r"test\.parquet: it is of another kind than train\.csv"):
+        ch.load(tmp_path)

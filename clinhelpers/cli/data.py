@@ -86,4 +86,6 @@ def check(
     for split, own in summary["splits"].items():
         labels = ", ".join(f"{label} {count}" for label, count in own["labels"].items())
         rows.append((split, own["documents"], own["groups"] or "none", own["spans"], labels))
+    kind = f"{corpus.task}{', with any number of labels' * corpus.problem.multi_label}"
+    print(f"The task is {kind}. {'Groups are patients' if corpus.by_patient else 'No patients are named'}.")
     print_table(rows, notes)

@@ -30,18 +30,18 @@ def predict(
     if out and not form and out.suffix.lower() not in (".csv", ".jsonl", ".ndjson", ".json"):
         raise SettingError("--out must end in .csv or .jsonl.")
     from clinhelpers import prediction
-    from clinhelpers.formats.columns import Columns
+    from clinhelpers.formats.columns import Columns, argument
     from clinhelpers.formats.new_notes import new_notes
     from clinhelpers.progress import progress_bar
     from clinhelpers.tasks.kinds import load_model
 
     model = load_model(model_dir / "model" if (model_dir / "model").is_dir() else model_dir, device)
-    trained_on = None if text or path.suffix.lower() == ".txt" else model.facts.get("text_columns")
+    trained_on = None if text else model.facts.get("text_columns")
     try:  # The columns that it was trained on, if the file has them.
         notes = new_notes(path, Columns(names(text) or trained_on or None, sheet=sheet), names(keep) or ())
         first = next(notes)
-    except FormatError:
-        if not trained_on:
+    except FormatError as error:
+        if not trained_on or argument("text") not in error.cause:
             raise
         first = next(notes := new_notes(path, Columns(sheet=sheet), names(keep) or ()))
     is_csv = form == "csv" or (not form and out is not None and out.suffix.lower() == ".csv")

@@ -73,9 +73,11 @@ def show(
 
 @app.command()
 def remove(
-    keys: Annotated[
-        list[str] | None, typer.Argument(help="Runs, or studies with the runs that only they use.")
-    ] = None,
+    keys: Annotated[list[str] | None, typer.Argument(help="Runs, or studies.")] = None,
+    with_runs: Annotated[
+        bool,
+        typer.Option("--with-runs", help="Also a study's runs, unless another finished study lists them."),
+    ] = False,
     weights: Annotated[
         bool, typer.Option("--weights", help="Only the weights: of these, or of all.")
     ] = False,
@@ -91,7 +93,9 @@ def remove(
     if not (keys or weights or unfinished):
         raise SettingError("Name the runs or studies to remove, or give --weights or --unfinished.")
     store = Store(runs_dir)
-    paths = inventory.to_remove(store, [inventory.find(store, key) for key in keys or ()])
+    paths = [inventory.find(store, key) for key in keys or ()]
+    if with_runs or weights:
+        paths = inventory.with_their_runs(store, paths)
     if weights:
         paths = [
             own for path in paths or inventory.all_runs(store) if (own := store[path.name].weights).is_dir()

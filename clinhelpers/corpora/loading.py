@@ -83,6 +83,9 @@ def _load(
 ) -> Corpus:
     if isinstance(source, pd.DataFrame | Dataset | DatasetDict):
         frame = source if isinstance(source, pd.DataFrame) else dataset_frame(source)
+        frame = (
+            frame.reset_index() if all(name and name not in frame for name in frame.index.names) else frame
+        )
         corpus = load_frame("dataframe", frame, columns, Counter())
     elif isinstance(source, str) and source in REGISTRY:
         corpus = _load_registered(REGISTRY[source], data_dir, download, columns)

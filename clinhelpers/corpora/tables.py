@@ -14,8 +14,8 @@ from clinhelpers.corpora.tidy import assemble
 from clinhelpers.corpus import NO_PATIENTS, Corpus
 from clinhelpers.document import WITH_PATIENT, Document
 from clinhelpers.errors import FormatError, RowError, SettingError
-from clinhelpers.formats import label_studio
-from clinhelpers.formats.columns import Columns, plain_cell
+from clinhelpers.formats.columns import Columns
+from clinhelpers.formats.exports import as_plain_table, one_row_per_note
 from clinhelpers.formats.frame import read_frame
 from clinhelpers.formats.label_cells import CODE
 from clinhelpers.formats.parquet import arrow_rows
@@ -25,13 +25,22 @@ _NEGATIVES = {("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positi
 
 
 def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[str], **facts: Any) -> Corpus:
-    splits, by_patient, multi_label = read_frame(*_without_tools(frame, columns), notes)
+    splits, by_patient, multi_label = read_frame(*as_plain_table(frame, columns), notes)
     facts["multi_label"] = multi_label or facts.get("multi_label", False)
     rows = [row for own in splits.values() for row in own]
     answers = [row.labels or () for row in rows]
     has_codes = all(CODE.match(label) for own in answers for label in own)
     if by_patient and (facts["multi_label"] or has_codes) and max(map(len, answers), default=0) == 1:
         splits = {split: _join_rows(own, notes) for split, own in splits.items()}
+    variants = {
+        (row.group, row.text, row.text_pair, *sorted(row.answers))
+        for own in splits.values()
+        for row in own
+        if row.answers is not None
+    }
+    notes.update(
+        ["copies of a note with other answers"] * (len(variants) - len({own[:3] for own in variants}))
+    )
     notes[WITH_PATIENT] = by_patient
     facts["variant"] = NO_PATIENTS * (not by_patient and rows[0].words is None)
     facts["text_columns"] = tuple(map(str, columns.given("text")))
@@ -45,7 +54,7 @@ def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[
 def load_tables(
     name: str, parts: Mapping[str, list[Path]], columns: Columns, notes: Counter[str], **facts: Any
 ) -> Corpus:
-    frame = read_tables(parts, columns, notes)
+    frame = one_row_per_note(read_tables(parts, columns, notes), notes)
     try:
         return load_frame(name, frame, columns, notes, **facts)
     except RowError as error:
@@ -66,29 +75,6 @@ def dataset_frame(source: Dataset | Mapping[str, Dataset]) -> pd.DataFrame:
     if isinstance(source, Mapping):
         return pd.concat(dataset_frame(rows).assign(split=str(split)) for split, rows in source.items())
     return pd.DataFrame(arrow_rows([source.with_format("arrow")[:]], source.features), dtype=object)
-
-
-def _without_tools(frame: pd.DataFrame, columns: Columns) -> tuple[pd.DataFrame, Columns]:
-    """The exports of Label Studio and doccano, as any other table."""
-    if columns.label is False:
-        return frame, columns
-    if label_studio.ANSWERS in frame:
-        cells = label_studio.labels_of(frame[label_studio.ANSWERS], columns)
-        answers = pd.Series(cells, frame.index, object)
-        # A task that was submitted says "no finding" by an empty list, so only the others are unlabelled.
-        empty = columns.empty or ("unlabelled" if [] not in cells else None)
-        return frame.assign(**{label_studio.ANSWERS: answers}), replace(
-            columns, label=label_studio.ANSWERS, empty=empty
-        )
-    if "Comments" in frame and "id" in frame:
-        # doccano writes an empty list for a note that nobody opened, and in a CSV file # between labels.
-        frame = frame.copy()
-        for name in {"label", "entities", "cats"} & set(frame):
-            own = [
-                cell.split("#") if isinstance(cell, str) else cell for cell in map(plain_cell, frame[name])
-            ]
-            frame[name] = pd.Series([cell or None for cell in own], frame.index, object)
-    return frame, columns
 
 
 def _join_rows(rows: list[Document], notes: Counter[str]) -> list[Document]:

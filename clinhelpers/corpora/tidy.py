@@ -40,7 +40,7 @@ def tidy(
     found = Counter(name for rows in splits.values() for row in rows for name in row.answers or ())
     usual: dict[str, str] = {}
     neat = {name: " ".join(unicodedata.normalize("NFC", name).split()) for name, _ in found.most_common()}
-    names = {name: label or usual.setdefault(own.casefold(), own) for name, own in neat.items()}
+    names = {name: label or usual.setdefault(_essence(own), own) for name, own in neat.items()}
     if label is None and len(usual) < len(found):
         notes["label spellings merged"] += len(found) - len(usual)
     if label is not None and len(found) > 1:
@@ -57,6 +57,11 @@ def tidy(
         return replace(row, spans=spans)
 
     return {split: [tidy_row(row) for row in rows] for split, rows in splits.items()}
+
+
+def _essence(label: str) -> str:
+    """Without what typing varies: case, full-width letters, and a full stop at the end."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
 def _require_limits(name: str, rows: Sequence[Document]) -> None:

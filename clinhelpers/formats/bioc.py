@@ -85,7 +85,7 @@ def _document(content: Part, notes: Counter[str]) -> Document:
     )
     notes.update([WITH_PATIENT] * bool(patient))
     return Document(
-        name, text, spans, str(patient or name) or None, labels=[label.strip()] if label else None
+        name, text, spans, str(patient or name) or None, labels=[str(label).strip()] if label else None
     )
 
 

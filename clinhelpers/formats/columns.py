@@ -13,13 +13,15 @@ from clinhelpers.errors import SettingError, is_quotable
 Empty = Literal["negative", "unlabelled"]
 Cell = str | list[Any] | None
 LONGEST_NAME = 120
+_HALF_AN_EMOJI = re.compile("[\ud800-\udfff]")
 # What each argument looks for when it is not given, whatever the case and punctuation.
 USUAL = {
     "text": ("text",),
     "label": ("label", "labels"),
     "group": (
         *("patientid", "subjectid", "patient", "mrn", "patid", "pid", "patientenid", "patientennummer"),
-        *("patientennr", "patnr", "patientnr", "patientnumber", "pseudonym"),
+        *("patientennr", "patnr", "patientnr", "patientnumber", "pseudonym", "personid"),
+        *("patientmrn", "patmrnid", "nhsnumber", "patientno", "patno", "patnum", "患者id", "患者编号"),
     ),
     "text_pair": ("textpair",),
     "split": ("split",),
@@ -99,6 +101,8 @@ def plain_cell(cell: Any) -> Cell:
     """A word, a list, or None for an empty cell."""
     if isinstance(cell, str):
         return cell.strip() or None
+    if isinstance(cell, bytes):  # Parquet files from some databases have text so.
+        return plain_cell(cell.decode(errors="replace"))
     if isinstance(cell, dict):  # Label Studio writes several choices so.
         return plain_cell(cell["choices"]) if "choices" in cell else [cell]
     if isinstance(cell, list | tuple | set | np.ndarray):
@@ -114,4 +118,5 @@ def joined_text(cells: Iterable[Any]) -> str:
     texts = [cell if isinstance(cell, str) else plain_cell(cell) or "" for cell in cells]
     if not all(isinstance(text, str) for text in texts):
         raise SettingError(f"The text column holds lists or objects. Name another with {argument('text')}.")
-    return str(texts[0]) if len(texts) == 1 else "\n\n".join(filter(None, (str(t).strip() for t in texts)))
+    text = str(texts[0]) if len(texts) == 1 else "\n\n".join(filter(None, (str(t).strip() for t in texts)))
+    return _HALF_AN_EMOJI.sub("\ufffd", text)

@@ -116,6 +116,9 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
         parts = _corpus_files(entries)
         if not parts and holds_cas(source):
             return {"all": [source]}
+        if not any(map(named_splits, parts)) and (folders := _split_folders(entries)):
+            return folders
+        _require_no_lost_split(entries, parts)
         if ignored := len(entries) - len(parts):
             notes["other files and folders skipped"] += ignored
     if not parts and any(map(is_archive, entries)):
@@ -139,6 +142,25 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
                 paths[1], None, f"{paths[0].name} is the {split} split too; join them or move one"
             )
     return {split: paths for split, paths in splits.items() if paths}
+
+
+def _split_folders(entries: list[Path]) -> dict[str, list[Path]]:
+    """As in train/data.csv and test/data.csv."""
+    splits: dict[str, list[Path]] = {}
+    for folder in (path for path in entries if path.is_dir() and len(named_splits(path)) == 1):
+        if files := _corpus_files(sorted(own for own in folder.iterdir() if own.suffix.lower() in TABLES)):
+            splits.setdefault(named_splits(folder)[0], []).extend(files)
+    return splits
+
+
+def _require_no_lost_split(entries: list[Path], parts: list[Path]) -> None:
+    read = {split for path in parts for split in named_splits(path)}
+    for path in entries if read else ():
+        if path.suffix.lower() in TABLES and set(named_splits(path)) - read:
+            cause = (
+                f"it is of another kind than {parts[0].name}; save every split in the same way, or move it"
+            )
+            raise FormatError(path, None, cause)
 
 
 def _annotation_files(folder: Path) -> list[Path]:

@@ -46,7 +46,7 @@ def read_frame(frame: pd.DataFrame, columns: Columns, notes: Counter[str]) -> Ro
     for row in rows:
         own = answers[row]
         if parts and parts[row].lower() not in SPLITS:
-            raise RowError(row, "split must be train, validation or test")
+            raise RowError(row, "split must be train, validation or test; to ignore it, give split=False")
         if groups:
             group: str | None = spellings.setdefault(groups[row].casefold(), groups[row])
         else:
@@ -91,7 +91,9 @@ def _words(frame: pd.DataFrame, columns: Columns, role: str, rows: list[int]) ->
     for name in columns.find(role, filled_columns(frame)):
         cells = frame[name].tolist()
         for row in rows:
-            if not isinstance(word := plain_cell(cells[row]), str):
-                raise RowError(row, f"{name} must be filled")
+            word = plain_cell(cells[row])
+            if not isinstance(word, str) or (role == "group" and word in ("NA", "NULL", "nan", "#N/A")):
+                otherwise = ", or else give group=False (--no-group)" * (role == "group")
+                raise RowError(row, f"{name} must be filled in every row{otherwise}")
             words[row] = word
     return words

@@ -15,10 +15,8 @@ _NESTED = ("meta", "metadata")
 
 def json_rows(path: Path, notes: Counter[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     for entry in read_entries(File(path)):
-        if label_studio.is_task(entry.content):
-            yield entry.line, label_studio.task_row(entry, notes)
-            continue
-        for row in _unwrapped(entry):
+        is_task = label_studio.is_task(entry.content)
+        for row in [label_studio.task_row(entry, notes)] if is_task else _unwrapped(entry):
             for inner in (row.pop(key) for key in _NESTED if isinstance(row.get(key), dict)):
                 row |= {name: cell for name, cell in inner.items() if name not in row}
             if isinstance(row.get("data"), str) and "text" not in row:  # As doccano once called it.
@@ -36,6 +34,10 @@ def _unwrapped(entry: Entry) -> list[dict[str, Any]]:
         return [row | {"split": split} for split, rows in tables.items() for row in rows]
     if len(tables) == 1 and tables.keys() <= {"data", "records", "rows", "notes", "items", "examples"}:
         return next(iter(tables.values()))
+    if lists.keys() >= {"columns", "data"} and all(isinstance(row, list) for row in lists["data"]):
+        return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
+    if content and all(key.isdecimal() and isinstance(row, dict) for key, row in content.items()):
+        return list(content.values())
     if content and all(isinstance(cells, dict) for cells in content.values()):  # pandas' default.
         index = dict.fromkeys(key for cells in content.values() for key in cells)
         return [{name: cells.get(key) for name, cells in content.items()} for key in index]

@@ -13,7 +13,7 @@ _SEPARATOR, _BUT_COMMA = re.compile(r"[,;|\r\n]"), re.compile(r"[;|\r\n]")
 
 def has_lists(cells: Sequence[Cell], is_plural: bool) -> bool:
     """In a column called label, a comma is part of a name unless what it parts also stands alone."""
-    if any(isinstance(cell, list) or str(cell).startswith('{"choices"') for cell in cells):
+    if _is_from_a_program(cells):
         return True
     names = {str(cell).casefold() for cell in cells if cell}
     joined = [list(map(str.strip, _SEPARATOR.split(name))) for name in names if _SEPARATOR.search(name)]
@@ -28,13 +28,15 @@ def as_lists(cells: Sequence[Cell]) -> list[list[str] | None]:
     """Where other separators are in use, a comma divides only names that also stand alone."""
     texts = {cell for cell in cells if isinstance(cell, str)}
     alone = {part.strip().casefold() for text in texts for part in _BUT_COMMA.split(text)}
-    commas_only = not any(map(_BUT_COMMA.search, texts))
+    commas_only, is_whole = not any(map(_BUT_COMMA.search, texts)), _is_from_a_program(cells)
 
     def divide(text: str) -> Sequence[object]:
         if codes := codes_in(text):
             return codes
         if _is_written_list(text):
             return _written_list(text)
+        if is_whole:
+            return [text]
         names: list[str] = []
         for part in _BUT_COMMA.split(text):
             pieces = part.split(",")
@@ -52,12 +54,17 @@ def codes_in(cell: str) -> list[str]:
     return CODE.findall(cell) if all(len(word) == 1 and word.isalpha() for word in rest) else []
 
 
+def _is_from_a_program(cells: Sequence[Cell]) -> bool:
+    """Then several labels are always a list, and any other cell is one label."""
+    return any(isinstance(cell, list) or str(cell).startswith(('{"choices"', 'c("')) for cell in cells)
+
+
 def _is_written_list(text: str) -> bool:
-    return text[0] + text[-1] in ("[]", "{}")
+    return text[0] + text[-1] in ("[]", "{}") or text.startswith('c("')
 
 
 def _written_list(text: str) -> Sequence[object]:
-    """As Python, numpy, JSON, Postgres or Label Studio writes one."""
+    """As Python, numpy, R, JSON, Postgres or Label Studio writes one."""
     if not re.search(r"['\"]\s+['\"]", text):  # Python would join numpy's strings, which have no commas.
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             if "'" in text or '"' in text:  # Otherwise 008.40 would become a number.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from clinhelpers.errors import SettingError
-from clinhelpers.formats.columns import Columns, argument
+from clinhelpers.formats.columns import Cell, Columns, argument
 from clinhelpers.formats.records import Entry
 
 ANSWERS = "answers by control"
@@ -39,7 +39,7 @@ def task_row(task: Entry, notes: Counter[str]) -> dict[str, Any]:
     return row | ({"text": row[texts[0]]} if len(texts) == 1 and texts[0].lower() != "text" else {})
 
 
-def labels_of(answers: Iterable[Any], columns: Columns) -> list[list[Any] | None]:
+def labels_of(answers: Iterable[Any], columns: Columns) -> list[Cell]:
     """The cells of the one control, or of the one that was named."""
     tasks = [own if isinstance(own, dict) else None for own in answers]
     controls = sorted({control for own in tasks for control in own or ()})

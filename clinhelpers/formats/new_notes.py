@@ -1,18 +1,18 @@
 """Notes to be answered, one at a time, from a table or from text files."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinhelpers.errors import FormatError, SettingError
-from clinhelpers.formats.columns import Columns, joined_text, named, plain_cell
+from clinhelpers.formats.columns import Columns, joined_text, named, plain_cell, plain_name
 from clinhelpers.formats.standoff import find_files
 from clinhelpers.formats.table import TABLES, is_table, opening_lines, read_table
 from clinhelpers.formats.text import read_text
 from clinhelpers.limits import MAX_CHARACTERS
 
+_ANSWERS = ("row", "label", "labels", "score", "scores", "entities", "start", "end", "text")
 _IDS = ("id", "noteid", "documentid", "docid", "reportid")
 
 
@@ -25,12 +25,14 @@ class Note(NamedTuple):
 
 
 def new_notes(path: Path, columns: Columns, keep: Sequence[str] = ()) -> Iterator[Note]:
+    if keep and (path.is_dir() or not _is_table(path, columns)):
+        raise SettingError("Only a table has columns to keep.")
     if path.is_dir():
         notes = _from_files(find_files(path, ".txt"), path)
-    elif path.suffix.lower() in TABLES or columns.are_named or is_table(path, opening_lines(path)):
+    elif _is_table(path, columns):
         notes = _from_table(path, columns, keep)
     else:
-        notes = _from_files([path], path.parent)
+        notes = _from_files([path] * (path.suffix.lower() == ".txt"), path.parent)
     row = 0
     for row, note in enumerate(notes, 1):
         if len(note.text) > MAX_CHARACTERS:
@@ -40,6 +42,10 @@ def new_notes(path: Path, columns: Columns, keep: Sequence[str] = ()) -> Iterato
         raise FormatError(
             path, None, "no note was found here; give a table, a .txt file or a folder of those"
         )
+
+
+def _is_table(path: Path, columns: Columns) -> bool:
+    return path.suffix.lower() in TABLES or columns.are_named or is_table(path, opening_lines(path))
 
 
 def _from_files(paths: Sequence[Path], folder: Path) -> Iterator[Note]:
@@ -57,9 +63,20 @@ def _from_table(path: Path, columns: Columns, keep: Sequence[str]) -> Iterator[N
                 names = list(cells)
                 texts, pairs = (columns.find(role, names) for role in ("text", "text_pair"))
                 kept = dict(zip(["id"], named(names, _IDS), strict=False))
-                kept |= {own: replace(columns, text=own).find("text", names)[0] for own in keep}
+                kept |= {_title(own): _kept(own, names) for own in keep}
             text = joined_text(cells[str(name)] for name in texts)
         except SettingError as error:
             raise FormatError(path, line, str(error)) from None
         pair = joined_text([cells[str(pairs[0])]]) if pairs else None
         yield Note({title: plain_cell(cells[str(name)]) for title, name in kept.items()}, text, pair)
+
+
+def _kept(column: str, names: Sequence[str]) -> Hashable:
+    if not (found := named(names, [plain_name(column)])):
+        raise SettingError(f"There is no column {column} to keep.")
+    return found[0]
+
+
+def _title(column: str) -> str:
+    """A user's own label must never be overwritten by the model's."""
+    return f"input_{column}" if column.lower() in _ANSWERS or column.startswith("score_") else column

@@ -15,6 +15,7 @@ from clinhelpers.errors import RowError
 from clinhelpers.formats.columns import Cell
 from clinhelpers.formats.standoff import same_mention, trim
 from clinhelpers.formats.text import LINE_END
+from clinhelpers.words import WORD
 
 _OPENING = re.compile(r"\[\s*[\[({]")
 _FORM = "spans must be a list of [start, end, type], with start before end and both within the text"
@@ -51,7 +52,9 @@ def read_spans(
     )
     distinct = [reading for at, reading in enumerate(readings) if reading not in readings[:at]]
     misfits = [sum(map(_misfits, spans, texts)) for texts, spans in distinct]
-    texts, found = distinct[misfits.index(min(misfits))]
+    # Chinese has no edges of words to go by, but mentions repeat only if they are read at the right place.
+    _, _, best = min((count, _mentions(*distinct[at]), at) for at, count in enumerate(misfits))
+    texts, found = distinct[best]
     for row, (spans, text) in enumerate(zip(found, texts, strict=True)):
         for start, end, _, mention in spans:
             if end > len(text) or not text[start:end].strip():
@@ -72,10 +75,10 @@ def _parse(cell: Cell, row: int) -> list[_Given]:
     with suppress(ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
         spans = [span for item in _items(cell) for span in _spans_of(item)]
         if all(
-            type(start) is type(end) is int and 0 <= start < end and isinstance(label, str) and label.strip()
+            start % 1 == end % 1 == 0 and 0 <= start < end and isinstance(label, str) and label.strip()
             for start, end, label, _ in spans
         ):
-            return [span._replace(label=span.label.strip()) for span in spans]
+            return [_Given(int(start), int(end), label.strip(), own) for start, end, label, own in spans]
     raise RowError(row, _FORM)
 
 
@@ -113,11 +116,15 @@ def _is_quoted(mention: str, found: str) -> bool:
     return same_mention(*(unicodedata.normalize("NFC", own).replace("\\n", " ") for own in (mention, found)))
 
 
+def _mentions(texts: Sequence[str], spans: Sequence[Sequence[_Given]]) -> int:
+    return len({(text[a:b], label) for text, own in zip(texts, spans, strict=True) for a, b, label, _ in own})
+
+
 def _misfits(spans: Sequence[_Given], text: str) -> int:
     """Spans that miss their mention, end beyond the text, or have an edge at a space or inside a word."""
 
     def is_inside(edge: int) -> bool:
-        return 0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()
+        return 0 < edge < len(text) and bool(WORD.fullmatch(text[edge - 1 : edge + 1]))
 
     return sum(
         not _is_quoted(mention, text[a:b])

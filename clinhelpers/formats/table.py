@@ -47,6 +47,10 @@ def is_table(path: Path, opening: Sequence[str]) -> bool:
     headers, suffix = names_text(opening), path.suffix.lower()
     if suffix == ".csv":
         return any("\t" not in line for line in headers) or not is_tagged(opening)
+    if suffix == ".tsv" and any(" " in cell.strip() for line in opening for cell in line.split("\t")):
+        return not any(parse_tag(line.split()[-1]) for line in opening) or (
+            bool(headers) and not is_tagged(opening)
+        )
     if suffix != ".tsv":
         headers = [line for line in headers if "\t" in line]
     return bool(headers) and not is_tagged(opening)
@@ -60,7 +64,7 @@ def read_table(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Ro
     if suffix in PARQUET:
         return parquet_rows(path)
     if suffix in EXCEL:
-        return _workbook_rows(path, text, columns.sheet)
+        return _workbook_rows(path, text, columns.sheet, notes)
     return _under_header(path, read_rows(path, header=_naming(text), exact=True), text, ragged=False)
 
 
@@ -100,7 +104,7 @@ def _naming(column: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)(^|[,;|\t])[^\w,;|\t]*{name}[^\w,;|\t]*([,;|\t]|$)")
 
 
-def _workbook_rows(path: Path, text: str, wanted: str | None) -> Iterator[Row]:
+def _workbook_rows(path: Path, text: str, wanted: str | None, notes: Counter[str]) -> Iterator[Row]:
     """The one sheet that has notes, or several that are named as splits."""
     with open_sheets(path) as sheets:
         names = [name for name in sheets if wanted is None or plain_name(name) == plain_name(wanted)]
@@ -110,6 +114,7 @@ def _workbook_rows(path: Path, text: str, wanted: str | None) -> Iterator[Row]:
         if len(names) > 1 and not all(name.strip().lower() in SPLITS for name in names):
             cause = f"the sheets {', '.join(names)} all hold notes; name one with {argument('sheet')}"
             raise FormatError(path, None, cause)
+        notes.update(["other sheets skipped"] * (len(sheets) - len(names)))
         for name in names:
             for line, row in _under_header(path, sheet_rows(sheets[name]), text, ragged=True):
                 yield line, row | ({"split": name} if len(names) > 1 else {})

@@ -18,6 +18,7 @@ from clinhelpers.encoder.checkpoint import Checkpoint, find_checkpoints
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part, pad
+from clinhelpers.encoder.sharing import using_device
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.errors import is_out_of_memory
@@ -83,9 +84,14 @@ def latency(
     timing = Timing(lengths=np.ravel(lengths).tolist(), documents=documents, repeats=repeats)
     hardware = Hardware.choose(device, Recipe(precision=precision))
     checkpoints = find_checkpoints(names)
-    return tidy(
-        [{"model": one.name, **row} for one in checkpoints for row in time_checkpoint(one, timing, hardware)]
-    )
+    with using_device(device, alone=True):
+        return tidy(
+            [
+                {"model": one.name, **row}
+                for one in checkpoints
+                for row in time_checkpoint(one, timing, hardware)
+            ]
+        )
 
 
 def tidy(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from clinhelpers.scoring.intervals import estimate
 
 _BASELINES = {
     "tf-idf": "word counts (tf-idf)",
-    "majority": "always giving the commonest answer",
+    "majority": "the commonest answer (majority)",
     "dictionary": "a dictionary of the training entities",
 }
 
@@ -41,9 +41,19 @@ def answer_sentences(comparison: Comparison) -> list[str]:
     else:
         why = "it did best on the validation documents"
     reach = f" (95% interval {100 * found.low:.1f} to {100 * found.high:.1f})" * (found.low <= found.high)
+    tests = results.compare()
+    beaten_by = set(tests[(tests["against"] == model) & (tests["verdict"] == BETTER)]["model"])
+    lead = f"The choice is {model}"
+    if chosen.failure or beaten_by & _BASELINES.keys():
+        cause = chosen.failure or "a method without any encoder does better"
+        lead = f"No encoder can be recommended from this run: {cause}. {model} is saved only"
+    cheap = (o for o in results.outcomes if not o.seeded)
+    others = "; ".join(f"{_spoken(o.entry.model)} {100 * o.scores().values[0, 0]:.1f}" for o in cheap)
     choice = (
-        f"The choice is {model}, as {why}. On {chosen.facts['documents']:,} documents that it had not seen, "
+        f"{lead}, as {why}. On {chosen.facts['documents']:,} documents that it had not seen, "
         f"its {_lower(metric_title(corpus.problem.metric))} is {100 * found.value:.1f} of 100{reach}."
+        + f" Without an encoder: {others}."
+        * bool(others)
     )
     sentences = [split_sentence(corpus), choice, *tie_sentences(results, model), _speed_sentence(comparison)]
     return list(filter(None, [*sentences, learning.sentence(comparison), *caveats]))

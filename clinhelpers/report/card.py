@@ -12,6 +12,7 @@ from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, message, paragraphs
 from clinhelpers.report.output import CARD_MARK, prepare_folder, require_room
 from clinhelpers.report.table import markdown_text
+from clinhelpers.study.store import SIZES
 
 
 def save_model(comparison: Comparison) -> Html:
@@ -20,7 +21,9 @@ def save_model(comparison: Comparison) -> Html:
     if comparison.chosen is None:
         return message("No model finished, so none was saved.")
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
-        draft = shutil.copytree(comparison.delivered.weights, Path(scratch) / "new")
+        draft = shutil.copytree(
+            comparison.delivered.weights, Path(scratch) / "new", ignore=shutil.ignore_patterns(SIZES)
+        )
         (draft / "README.md").write_text(_card(comparison), encoding="utf-8")
         if (folder / "model").exists():
             (folder / "model").rename(Path(scratch) / "old")
@@ -39,7 +42,7 @@ def _card(comparison: Comparison) -> str:
     if chosen.entry.folds > 1:
         relation = "It learnt from every labelled document, so the scores are those of its cross-validation."
     else:
-        relation = "It is the first of the seeds whose mean is scored below."
+        relation = "It has the data, recipe and seed of the first of the runs whose mean is scored below."
     facts = [
         f"{base} (revision {record['settings']['checkpoint'][:12]}), fine-tuned on "
         f"{record['train_documents']:,} documents of {corpus.name} for {corpus.task}. {relation}",

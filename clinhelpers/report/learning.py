@@ -19,6 +19,8 @@ def sentence(comparison: Comparison) -> str:
     if len(own) < 2:
         return "There are too few training documents to say whether more would help. They most likely would."
     half, full = own[-2:]
+    if full.failure:
+        return ""
     gain = difference(full.scores(), half.scores())
     sizes = (f"{outcome.record['train_documents']:,}" for outcome in (half, full))
     reach = f" (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})" * (gain.low <= gain.high)

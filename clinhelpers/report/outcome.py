@@ -113,7 +113,7 @@ class Outcome:
         else:
             constant = np.isin(predicted, (0, self.facts["documents"])).all(1)
             varies = not np.isin(self.total("gold"), (0, self.facts["documents"])).all()
-            cause, failed = "always gave the same answer", constant & varies
+            cause, failed = "gave every document the same answer", constant & varies
         return f"a run {cause}; train longer or at a higher learning rate" * bool(failed.any())
 
     @property

@@ -175,7 +175,7 @@ class Results:
 
     @property
     def has_model(self) -> bool:
-        return any(outcome.runs[0].weights.is_dir() for outcome in [o for o in self.outcomes if o.seeded][:1])
+        return any(outcome.runs[0].has_weights for outcome in [o for o in self.outcomes if o.seeded][:1])
 
     def model(self, device: str = "auto") -> Any:
         """The run whose weights the study kept: the first model, corpus and seed."""

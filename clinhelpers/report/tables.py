@@ -157,6 +157,7 @@ def type_table(outcomes: Sequence[Outcome], data: str) -> Table:
         _row(outcome)
         | _f1_cells(partial(outcome.scores, label=label))
         | {"Type": label, "Gold": f"{gold:,.0f}"}
+        | ({} if gold else {"R": "", INTERVAL: ""})
         for outcome in outcomes
         if outcome.problem.task not in ("retrieval", "linking")
         for label, gold in zip(outcome.labels, outcome.total("gold")[0], strict=True)
@@ -186,7 +187,7 @@ def gain_table(name: str, differences: pd.DataFrame, data: str) -> Table:
             "Against": row["against"],
             "Gain": percent(row["gain"]),
             INTERVAL: interval(row["low"], row["high"]),
-            "p": p_value(row["p"]),
+            "p": "" if row["verdict"].startswith("none") else p_value(row["p"]),
             "Verdict": row["verdict"],
             "Runs": f"{row['seeds']} and {row['against_seeds']}",
             "Training documents": f"{row['train_documents']:,} and {row['against_train_documents']:,}",

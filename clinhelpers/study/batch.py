@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from clinhelpers.encoder.device import find_device
-from clinhelpers.errors import RunsFailed, SettingError, TrainingError
+from clinhelpers.errors import ClinhelpersError, RunsFailed, SettingError, TrainingError
 from clinhelpers.progress import progress_bar
 from clinhelpers.study.chain import Chain, Finished
 from clinhelpers.study.cluster import Cluster
@@ -102,7 +102,9 @@ class Batch:
         def post(errand: Errand, reply: Callable[[Done], None]) -> None:
             try:
                 futures.append(future := opened[0].submit(errand))
-            except RuntimeError as error:  # It is broken or shut down.
+            except Exception as error:  # It is broken or shut down, and each kind says so in its own way.
+                if isinstance(error, ClinhelpersError):
+                    raise
                 reply(Done(failure=f"The executor takes no more work ({type(error).__name__})."))
             else:
                 future.add_done_callback(partial(receive, errand, reply))
@@ -114,7 +116,8 @@ class Batch:
                 again = replace(errand, attempt=errand.attempt + 1)
                 threading.Thread(target=post, args=(again, reply), daemon=True).start()
             else:
-                reply(Done(failure="Its worker was killed or lost, often for lack of memory."))
+                kind = "cancelled" if future.cancelled() else type(future.exception()).__name__
+                reply(Done(failure=f"Its worker was killed or lost, or lacks clinhelpers ({kind})."))
 
         def send(name: str, work: Callable[[], Any], reply: Callable[[Done], None]) -> None:
             own = work if self.is_local else packed(work, goes_to_disk=self.executor == SLURM)
@@ -146,6 +149,7 @@ class _Progress:
         self._steps = [chain.steps(batch.store) for chain in chains]
         self._replies = SimpleQueue[tuple[int, list[Job], Done]]()
         self._away, self._causes = Counter[int](), dict[int, str]()
+        self._patience = _SHOWS_UP_WITHIN
         self.outcomes: list[Any] = [None] * len(chains)
 
     def finish(self) -> list[Finished | str]:
@@ -179,7 +183,8 @@ class _Progress:
         self._replies.put((number, jobs, done))
 
     def _take(self, number: int, jobs: list[Job], done: Done) -> None:
-        if cause := done.failure or self._missing(jobs):
+        is_stored = len(jobs) == 1 and self._batch.executor != SLURM and jobs[0].is_done(self._batch.store)
+        if not is_stored and (cause := done.failure or self._missing(jobs)):
             cause = cause if cause.startswith(self._chains[number].title) else _about(jobs[0].title, cause)
             print(f"Failed: {cause}", file=sys.stderr)
             self._causes.setdefault(number, cause)
@@ -188,11 +193,13 @@ class _Progress:
             self._end(number, self._causes[number]) if number in self._causes else self.advance(number)
 
     def _missing(self, jobs: list[Job]) -> str:
-        for _ in range(_SHOWS_UP_WITHIN):
-            if all(job.is_done(self._batch.store) for job in jobs):
-                return ""
+        while not all(job.is_done(self._batch.store) for job in jobs):
+            if not self._patience:
+                return "Its result is not in the run store. Every worker must see that folder."
+            self._patience -= 1
             time.sleep(1)
-        return "Its result is not in the run store. Every worker must see that folder."
+        self._patience = _SHOWS_UP_WITHIN
+        return ""
 
     def _end(self, number: int, outcome: Finished | str) -> None:
         self.outcomes[number] = outcome

@@ -5,7 +5,7 @@ import pkgutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any
@@ -24,7 +24,7 @@ class InProcess(Executor):
 
 
 class PerGpu(Executor):
-    """A process for each GPU, which sees only that one. One that is killed is replaced."""
+    """A process for each GPU, which sees only that one. One that dies or fails is replaced."""
 
     def __init__(self, gpus: Sequence[str]) -> None:
         self._threads, self._free = ThreadPoolExecutor(len(gpus)), SimpleQueue[str]()
@@ -44,11 +44,16 @@ class PerGpu(Executor):
     def _on_a_free_gpu(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         gpu = self._free.get()
         try:
-            return self._workers[gpu].submit(fn, *args, **kwargs).result()
-        except BrokenExecutor:
-            self._workers[gpu] = self._start(gpu)
-            raise
+            is_sound = False
+            result = self._workers[gpu].submit(fn, *args, **kwargs).result()
+            is_sound = not getattr(
+                result, "failure", ""
+            )  # After an error in CUDA, all later work would fail.
+            return result
         finally:
+            if not is_sound:
+                self._workers[gpu].shutdown(wait=False)
+                self._workers[gpu] = self._start(gpu)
             self._free.put(gpu)
 
     def _start(self, gpu: str) -> Any:

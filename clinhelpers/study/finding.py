@@ -76,20 +76,12 @@ def as_scored(corpus: Corpus, metric: str | None, word_scores: bool) -> Corpus:
         return corpus
     if metric and metric not in (known := main_metrics(corpus.problem)):
         raise SettingError(f"{metric} is no metric for {corpus.name}. {suggestion(metric, known)}")
-    changes = {
+    changes: dict[str, Any] = {
         "metric": metric or corpus.problem.metric,
         "word_scores": word_scores and corpus.task == "tagging",
     }
-    scored = replace(corpus, problem=replace(corpus.problem, **changes))  # type: ignore[arg-type]
-    return (
-        scored.loaded_by(partial(_scored_again, corpus.origin, metric, word_scores))
-        if corpus.origin
-        else scored
-    )
-
-
-def _scored_again(origin: Callable[[], Corpus], metric: str | None, word_scores: bool) -> Corpus:
-    return as_scored(origin(), metric, word_scores)
+    scored = replace(corpus, problem=replace(corpus.problem, **changes))
+    return scored.derived_from(corpus, partial(as_scored, metric=metric, word_scores=word_scores))
 
 
 def attempt(find: Callable[[], T], required: bool) -> T | Unavailable:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from clinhelpers.errors import SettingError
+from clinhelpers.errors import FormatError, SettingError
 from clinhelpers.study.manifest import Manifest
 from clinhelpers.study.store import KEY_LENGTH, Damaged, Store, read_json
 
@@ -20,8 +20,11 @@ def list_runs(store: Store) -> list[dict[str, Any]]:
     for folder in _named(store, _RUN):
         run = store[folder.name]
         row = {"key": folder.name, "finished": "", "state": "damaged", "title": "", "bytes": _size(folder)}
-        if run.is_whole:
-            row |= {"finished": run.record["finished"], "state": run.state, "title": run.record["title"]}
+        try:
+            if run.is_whole:
+                row |= {"finished": run.record["finished"], "state": run.state, "title": run.record["title"]}
+        except FormatError:
+            row["state"] = "of a later format"
         rows.append(row | {"weights": run.weights.is_dir()})
     return sorted(rows, key=lambda row: str(row["finished"]))
 
@@ -58,7 +61,7 @@ def find(store: Store, name: str) -> Path:
     return found[0]
 
 
-def to_remove(store: Store, paths: list[Path]) -> list[Path]:
+def with_their_runs(store: Store, paths: list[Path]) -> list[Path]:
     """With a study go those of its runs that no other study lists."""
     studies = _studies(store)
     going, staying = (

@@ -38,7 +38,7 @@ class Job:
     keep_weights: bool = False
 
     def is_done(self, store: Store) -> bool:
-        return self.run.key in store and (not self.keep_weights or store[self.run.key].weights.is_dir())
+        return self.run.key in store and (not self.keep_weights or store[self.run.key].has_weights)
 
     def __call__(self, store: Store, device: str) -> None:
         run, key = self.run, self.run.key

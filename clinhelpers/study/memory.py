@@ -29,9 +29,9 @@ class Memory:
             "Give the same ones as when it ran, or see: clinhelpers runs list"
         )
 
-    def note(self, step: str, value: Any, runs: Sequence[str]) -> None:
-        """An execution that lacks corpora or checkpoints does not displace a fuller one."""
-        if (earlier := self._read(step)) is None or len(earlier["runs"]) <= len(runs):
+    def note(self, step: str, value: Any, runs: Sequence[str], failed: bool = False) -> None:
+        """An execution that only lacks corpora or checkpoints does not displace a fuller one."""
+        if failed or (earlier := self._read(step)) is None or not set(runs) < set(earlier["runs"]):
             content = {"request": self.request, "step": step, "runs": list(runs), "value": value}
             self.store.add_json(self._name(step), content)
 

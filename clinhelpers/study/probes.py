@@ -114,13 +114,16 @@ class Probes:
             **plan.model_dump(exclude={"recipe": NOT_IN_KEY}),
         }
         store, key = self.batch.store, make_key(settings)
-        if not (key in store and store[key].weights.is_dir()):
+        if not (key in store and store[key].has_weights):
             with store.claim(key) as last_epoch, using_device(self.device):
-                model, epochs = adapt(checkpoint, documents, plan, self.device, Snapshot(last_epoch))
-                facts = {"engine": model.encoder.describe(), "epochs": list(map(asdict, epochs))}
-                head = {"title": f"{checkpoint.name}, adapted", "settings": settings}
-                store.add_run(key, head | {"train_documents": len(documents), **facts, **provenance()}, {})
-                store.add_weights(key, model.save)
+                if not (key in store and store[key].has_weights):  # Another process may have been quicker.
+                    model, epochs = adapt(checkpoint, documents, plan, self.device, Snapshot(last_epoch))
+                    facts = {"engine": model.encoder.describe(), "epochs": list(map(asdict, epochs))}
+                    head = {"title": f"{checkpoint.name}, adapted", "settings": settings}
+                    store.add_run(
+                        key, head | {"train_documents": len(documents), **facts, **provenance()}, {}
+                    )
+                    store.add_weights(key, model.save)
         run, plans = store[key], [masked.Masking(**one.settings) for one in before]
         after = self._mask(checkpoint.name, Checkpoint(checkpoint.name, run.weights), plans)
         return [*before, *(replace(one, settings={**one.settings, "adapted": run.record}) for one in after)]

@@ -3,7 +3,9 @@
 import getpass
 import os
 import subprocess
+import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
@@ -53,6 +55,9 @@ class Slurm(Executor):
             stderr_to_stdout=True,
             wckey=None,
         )
+        for path in folder.glob("*_result.pkl"):  # Of jobs that ended while nobody waited.
+            if (job := path.name.partition("_")[0]) not in self._queued.values() and _age(path) > 600:
+                self._result(job)
         self._waiting: list[tuple[str, Future[Done]]] = []
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -61,15 +66,22 @@ class Slurm(Executor):
         assert isinstance(fn, Errand)
         if (name := _PREFIX + fn.name) not in self._queued:
             self._executor.update_parameters(job_name=name)
-            try:
-                self._queued[name] = self._executor.submit(_Resumable(fn)).job_id
-            except submitit.core.utils.FailedJobError as error:
-                raise Unavailable(f"Slurm refused the job. {str(error).strip()}") from None
+            self._queued[name] = self._send(_Resumable(fn))
         self._waiting.append((self._queued[name], future := Future[Done]()))
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._closed.set()
+
+    def _send(self, job: _Resumable) -> str:
+        while True:
+            try:
+                return self._executor.submit(job).job_id
+            except submitit.core.utils.FailedJobError as error:
+                if "MaxSubmit" not in str(error) or not _queue():
+                    raise Unavailable(f"Slurm refused the job. {str(error).strip()}") from None
+            print("Slurm takes no more of your jobs until some have ended. Waiting.", file=sys.stderr)
+            time.sleep(60)
 
     def _watch(self) -> None:
         """By squeue, since submitit's own way needs an accounting database, which not every cluster has."""
@@ -93,6 +105,10 @@ class Slurm(Executor):
                 path.unlink()
             return done
         return Done(failure=f"Slurm's job {job} was cancelled or killed. Its log is {paths.stdout}")
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
 
 
 def _queue() -> dict[str, str]:

@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -29,6 +30,8 @@ from clinhelpers.paths import PathLike, private_folder, runs_folder
 
 FORMAT_VERSION = 1
 KEY_LENGTH = 24
+SIZES = ".sizes"  # Of the files of kept weights.
+_OWN_WORK = re.compile(f"[0-9a-f]{{{KEY_LENGTH}}}[.-]|(removed|study|step)-")
 _FORGOTTEN_AFTER = 14 * 24 * 3600
 
 
@@ -53,13 +56,17 @@ class StoredRun:
     def is_whole(self) -> bool:
         """Whether the record and every table are as they were written."""
         try:
-            return all(map(self._read, self.record["tables"])) and "settings" in self.record
-        except (Damaged, KeyError):
+            return all(map(self._read, self.record["tables"]))
+        except Damaged:
             return False
 
     @property
     def weights(self) -> Path:
         return self.folder / "model"
+
+    @property
+    def has_weights(self) -> bool:
+        return (self.weights / SIZES).is_file() and (self.weights / SIZES).read_text() == _sizes(self.weights)
 
     @property
     def folds(self) -> list["StoredRun"]:
@@ -128,11 +135,16 @@ class Store:
                 checksums[name] = zlib.crc32(content)
             (draft / "record.json").write_bytes(_as_json({**record, "tables": checksums}))
             if key not in self:
+                if self[key].has_weights:  # They outlive a damaged table.
+                    shutil.copytree(self[key].weights, StoredRun(draft).weights)
                 self.discard(self.folder / key)
 
     def add_weights(self, key: str, save: Callable[[Path], None]) -> None:
         with self._atomically(key, self[key].weights) as draft:
             save(draft)
+            (draft / SIZES).write_text(_sizes(draft))
+            if not self[key].has_weights:
+                self.discard(self[key].weights)
 
     def add_json(self, name: str, content: Mapping[str, Any]) -> Path:
         path, wanted = self.folder / f"{name}.json", _as_json(content)
@@ -159,7 +171,7 @@ class Store:
         """Removes what runs left behind that nobody has taken up again."""
         for path in self.work.glob("*"):
             with suppress(Timeout, FileNotFoundError):
-                if time.time() - path.stat().st_mtime >= older_than:
+                if _OWN_WORK.match(path.name) and time.time() - path.stat().st_mtime >= older_than:
                     with FileLock(self.work / f"{path.name[:KEY_LENGTH]}.lock", timeout=0):
                         self._clear(f"{path.name[:KEY_LENGTH]}*")
 
@@ -198,11 +210,22 @@ def read_json(path: Path) -> dict[str, Any]:
             f"stored in format {version}, and this clinhelpers reads {FORMAT_VERSION}; upgrade clinhelpers"
         )
         raise FormatError(path, None, cause)
+    if content.pop("checksum", None) != _checksum(content):
+        raise Damaged(path)
     return content
 
 
 def _as_json(content: Mapping[str, Any]) -> bytes:
-    return json.dumps({"format": FORMAT_VERSION, **content}, indent=1).encode() + b"\n"
+    whole = {"format": FORMAT_VERSION, **content}
+    return json.dumps(whole | {"checksum": _checksum(whole)}, indent=1).encode() + b"\n"
+
+
+def _checksum(content: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(content).encode())
+
+
+def _sizes(folder: Path) -> str:
+    return "".join(f"{own.name} {own.stat().st_size}\n" for own in sorted(folder.glob("[!.]*")))
 
 
 def _as_parquet(frame: pd.DataFrame) -> bytes:

@@ -133,7 +133,8 @@ class Study:
         ]
         path = Manifest.write(store, entries)
         if memory:
-            memory.note(self.step, path.name, [key for entry in entries for key in entry.runs])
+            keys = [key for entry in entries for key in entry.runs]
+            memory.note(self.step, path.name, keys, failed=any(entry.failed for entry in entries))
         return Manifest(path, entries, self._documents(entries))
 
     def submit(self) -> int:
@@ -261,7 +262,7 @@ class Study:
             return replace(entry, unavailable=str(self.checkpoints[model]))
         finished = [own for own in outcomes if isinstance(own, Finished)]
         if causes := [own for own in outcomes if isinstance(own, str)]:
-            return replace(entry, unavailable=f"Failed. {causes[0]}", failed=True)
+            return replace(entry, unavailable=f"Failed. {causes[0].splitlines()[0]}", failed=True)
         plan, folds = self._plan(name, model), self.fold_counts[name] if self.use == "score" else 1
         keys, self.recipes[name, model] = [key for own in finished for key in own.runs], finished[0].recipe
         seeds = len(keys) // folds

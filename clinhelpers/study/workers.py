@@ -1,20 +1,24 @@
 """Work as it goes to an executor: without any text, and with a failure as a plain sentence."""
 
 import io
+import os
 import pickle
 import threading
 from collections.abc import Callable
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
+
 from clinhelpers.corpus import Corpus
-from clinhelpers.errors import SettingError, Unavailable, explain
+from clinhelpers.errors import ClinhelpersError, SettingError, Unavailable, explain
 
 # torch has one random state for a process, so two runs in its threads would change each other's scores.
 _ONE_AT_A_TIME = threading.RLock()
+_IMPORTED_IN = os.getpid()
 
 
 class Done(NamedTuple):
@@ -37,6 +41,8 @@ class Errand:
     attempt: int = 1
 
     def __call__(self) -> Done:
+        if os.getpid() != _IMPORTED_IN:  # A forked process would wait for ever for its parent's threads.
+            torch.set_num_threads(1)
         with _ONE_AT_A_TIME:
             try:
                 if not isinstance(self.work, bytes):
@@ -67,7 +73,9 @@ def packed(work: Callable[[], Any], goes_to_disk: bool) -> bytes:
 
 @lru_cache(3)
 def _reload(origin: bytes, digest: str) -> Corpus:
-    corpus = pickle.loads(origin)()
-    if corpus.digest != digest:
-        raise Unavailable(f"{corpus.name} was changed after the study began. Start the study again.")
-    return corpus
+    with suppress(ClinhelpersError):
+        if (corpus := pickle.loads(origin)()).digest == digest:
+            return corpus
+    raise Unavailable(
+        "The corpus was changed after the study began, or a worker cannot read it. Start again."
+    )

@@ -8,6 +8,7 @@ from clinhelpers.corpora.loading import as_corpus
 from clinhelpers.corpus import Corpus
 from clinhelpers.document import Document
 from clinhelpers.encoder.checkpoint import find_checkpoint
+from clinhelpers.encoder.sharing import using_device
 from clinhelpers.errors import SettingError
 from clinhelpers.paths import PathLike
 from clinhelpers.problem import Problem
@@ -45,7 +46,8 @@ def finetune(
     kind, recipe = choose_model(corpus.task, checkpoint, recipe, train)
     untrained = kind.untrained(checkpoint, corpus.problem, recipe, seed, device)
     untrained.facts["text_columns"] = list(corpus.text_columns)
-    train_model(untrained, corpus.problem, train, validation, seed)
+    with using_device(device):
+        train_model(untrained, corpus.problem, train, validation, seed)
     return untrained
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,9 @@ class Snapshot:
         """None if there is none, or if it is damaged."""
         with suppress(OSError, safetensors.SafetensorError), safetensors.safe_open(self.path, "pt") as file:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-            return tensors, json.loads(file.metadata()["facts"])
+            facts = file.metadata()["facts"]
+            if file.metadata().get("checksum") == _checksum(tensors, facts):
+                return tensors, json.loads(facts)
         return None
 
     def offer(self, tensors: Tensors, facts: dict[str, Any]) -> None:
@@ -35,8 +38,12 @@ class Snapshot:
         draft = self.path.with_name(f"{self.path.stem}-draft")
         try:
             draft.mkdir(exist_ok=True)
-            own = {name: tensor.detach().contiguous() for name, tensor in tensors.items()}
-            safetensors.torch.save_file(own, draft / self.path.name, {"facts": json.dumps(facts)})
+            own, text = (
+                {name: t.detach().cpu().contiguous() for name, t in tensors.items()},
+                json.dumps(facts),
+            )
+            metadata = {"facts": text, "checksum": _checksum(own, text)}
+            safetensors.torch.save_file(own, draft / self.path.name, metadata)
             with (draft / self.path.name).open("r+b") as file:
                 os.fsync(file.fileno())
             (draft / self.path.name).replace(self.path)
@@ -45,6 +52,13 @@ class Snapshot:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         self._last = time.monotonic()
+
+
+def _checksum(tensors: Tensors, facts: str) -> str:
+    checksum = zlib.crc32(facts.encode())
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].numpy().reshape(-1).data, checksum)
+    return str(checksum)
 
 
 def under(prefix: str, tensors: Tensors) -> Tensors:
