@@ -17,6 +17,7 @@ from clinhelpers.errors import SettingError
 from clinhelpers.paths import SAMPLE
 from clinhelpers.report import answer, calibration, card, survey
 from clinhelpers.scoring.calibration import claims, reliability
+from clinhelpers.study.run import Run
 from clinhelpers.study.shares import Share
 from clinhelpers.tags import spans_to_tags, tags_to_spans
 from clinhelpers.tasks import word_probe
@@ -171,6 +172,9 @@ def test_the_shortlist_is_ranked_without_the_test_notes_and_its_best_are_fine_tu
     assert len(tuned) == 2
     on_validation = comparison.results.validation_scores.query("metric == 'macro_f1' and model in @folders")
     assert comparison.chosen.entry.model == on_validation.set_index("model")["value"].idxmax()
+    assert list((tmp_path / "runs").glob("*/model")) == [comparison.chosen.runs[0].weights]
+    monkeypatch.setattr(Run, "train", None)
+    comparison.curve = []
     card.save_model(comparison)
     found = ch.load_model(tmp_path / "out" / "model").predict([row.text for row in comparison.splits.test])
     stored = np.stack(comparison.chosen.runs[0].table("test", "labels")["scores"])

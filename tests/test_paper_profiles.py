@@ -56,6 +56,8 @@ def data(tmp_path_factory):
             shutil.copytree(SAMPLE / f"sample-{sample}", root / name)
     for old, new in RENAMED.items():
         (root / old).rename((root / old).with_name(new))
+    sentences = root / "pubmed-200k-rct" / "train.txt"  # The authors take a tenth of them.
+    sentences.write_text("".join(sentences.read_text().replace("###", f"###{n}") for n in range(4)))
     (root / "chemprot-blue").mkdir()
     for split, name in {"train": "train", "validation": "dev", "test": "test"}.items():
         rows = [

@@ -51,7 +51,12 @@ class Comparison:
             raise SettingError(f"choose is none of the models. {suggestion(str(given.choose), names)}")
         plans = {(self.name, model): self._plan(model) for model in self._checkpoints}
         self.candidates = Study(
-            {self.name: self.corpus}, self._checkpoints, plans, make_batch(settings), folds=self._folds
+            {self.name: self.corpus},
+            self._checkpoints,
+            plans,
+            make_batch(settings),
+            keep_weights=self._folds == 1 and "if trained",
+            folds=self._folds,
         )
         if not self.candidates.ready and settings.insists:
             raise Unavailable(f"None of the shortlist is at hand. {next(iter(self._checkpoints.values()))}")
@@ -82,14 +87,20 @@ class Comparison:
 
     @cached_property
     def results(self) -> Results:
-        return Results(self.study.run(), averages=False)
+        """Each model's first weights are kept until it is known which one is chosen."""
+        store = self.study.batch.store
+        earlier = set(store.folder.glob("*/model"))
+        results = Results(self.study.run(), averages=False)
+        chosen = self._best(results)
+        for weights in {own.runs[0].weights for own in results.outcomes if own is not chosen} - earlier:
+            if weights.is_dir() and not (chosen and weights == chosen.runs[0].weights):
+                store.discard(weights)
+        return results
 
     @cached_property
     def chosen(self) -> Outcome | None:
         """The best by validation score, unless the user chose. None if no model finished."""
-        wanted = self.settings.given.choose
-        models = [own for own in self.results.outcomes if own.seeded and wanted in (None, own.entry.model)]
-        return max(models, key=lambda outcome: outcome.validation_score, default=None)
+        return self._best(self.results)
 
     @cached_property
     def curve(self) -> list[Results]:
@@ -143,6 +154,11 @@ class Comparison:
         ):
             raise RunsFailed(outcome)
         return batch.store[outcome.runs[0]]
+
+    def _best(self, results: Results) -> Outcome | None:
+        wanted = self.settings.given.choose
+        models = [own for own in results.outcomes if own.seeded and wanted in (None, own.entry.model)]
+        return max(models, key=lambda outcome: outcome.validation_score, default=None)
 
     def _plan(self, model: str, documents: int | None = None) -> Plan:
         source, checkpoint = self.settings.corpora[0], self._checkpoints[model]

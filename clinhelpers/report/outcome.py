@@ -64,7 +64,10 @@ class Outcome:
         else:
             totals = self.totals if label is None else self.totals[:, :, [self.labels.index(label)]]
             values = score(self.problem, totals, metric)
-        return Scores(values, self.facts["groups"], self.seeded)
+        groups = self.facts["groups"]
+        if label in self.labels:  # No more groups tell anything about a label than it has cases.
+            groups = min(groups, int(self.total("gold")[0, self.labels.index(label)]))
+        return Scores(values, groups, self.seeded)
 
     @cached_property
     def probabilities(self) -> Probabilities:

@@ -60,10 +60,12 @@ def gains(comparison: Comparison) -> Table:
 
 
 def labels(comparison: Comparison) -> Table:
-    """The chosen model's score for each label. Gold counts the test cases."""
-    return _of_chosen(
-        comparison, _only(comparison.results.types(), ["Model", "Type", "Gold", "P", "R", "F1", INTERVAL])
+    """The chosen model's score for each label, the commonest first. Gold counts the test cases."""
+    types = _only(comparison.results.types(), ["Model", "Type", "Gold", "P", "R", "F1", INTERVAL])
+    frame = types.frame.sort_values(
+        "Gold", key=lambda gold: -gold.str.replace(",", "").astype(int), kind="stable"
     )
+    return _of_chosen(comparison, replace(types, frame=frame))
 
 
 def mistake_table(comparison: Comparison) -> Table:

@@ -26,12 +26,10 @@ def split_sentence(corpus: Corpus) -> str:
         if shared := _shared_groups(corpus):
             return f"Patients in more than one of your own splits: {shared:,}. The scores may be too high."
         return "Notes are split by patient: no patient who is tested was trained on."
-    risk = (
-        "so if a patient has several notes, some may be trained on and others tested, and scores be too high."
-    )
+    risk = "If a patient has several notes, some may be learnt and others tested, which flatters the scores."
     if NO_PATIENTS in corpus.variant:
-        return f"There is no patient column, {risk} Name one with --group."
-    return f"These files have no patient column and are split by document, {risk}"
+        return f"There is no patient column; name one with --group. {risk}"
+    return f"These files have no patient column and are split by document. {risk}"
 
 
 def opening(comparison: Comparison) -> Html:
@@ -46,6 +44,9 @@ def opening(comparison: Comparison) -> Html:
     else:
         sizes = (len(part) for part in (comparison.splits.train, *comparison.splits.scored.values()))
         how = "{:,} are for training, {:,} for choosing (validation) and {:,} for the test.".format(*sizes)
+    plan = next(iter(comparison.candidates.plans.values()))
+    for cap, use in ((plan.train_documents, "training"), (plan.validation_documents, "validation")):
+        how += f" As you asked, at most {cap} are used for {use}." * (cap != "all")
     return paragraphs(
         split_sentence(corpus),
         f"{corpus.name} has {labelled:,} labelled documents, and the task is to {task}. {how}",
@@ -108,7 +109,7 @@ def candidate_table(comparison: Comparison) -> Table:
     for model, checkpoint in comparison.candidates.checkpoints.items():
         row = {"Model": model, "Licence": "see its own card"}
         if known := CANDIDATES.get(model):
-            row |= {"What it has read": known.why, "Licence": known.licence}
+            row |= {"About": known.why, "Licence": known.licence}
             row["Gated"] = "yes: accept its terms first" if known.gated else "no"
         rows.append(row | {"Note": "" if isinstance(checkpoint, Checkpoint) else str(checkpoint)})
     caption = "The models that were named."
@@ -117,7 +118,7 @@ def candidate_table(comparison: Comparison) -> Table:
             f"The shortlist for notes in {NAMES[comparison.language]}. If that is wrong, set --language."
         )
     notes = ["A licence is as its makers state it. Read a model's card before you use it in care."]
-    columns = ["Model", "What it has read", "Licence", "Gated", "Note"]
+    columns = ["Model", "About", "Licence", "Gated", "Note"]
     return Table("candidates", filled(rows, columns), caption, notes)
 
 

@@ -157,7 +157,7 @@ def type_table(outcomes: Sequence[Outcome], data: str) -> Table:
         _row(outcome)
         | _f1_cells(partial(outcome.scores, label=label))
         | {"Type": label, "Gold": f"{gold:,.0f}"}
-        | ({} if gold else {"R": "", INTERVAL: ""})
+        | ({} if gold else {"R": ""})
         for outcome in outcomes
         if outcome.problem.task not in ("retrieval", "linking")
         for label, gold in zip(outcome.labels, outcome.total("gold")[0], strict=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from clinhelpers.errors import TrainingError
 from clinhelpers.recipe import Recipe
-from clinhelpers.study.jobs import Job, Leader
+from clinhelpers.study.jobs import Job, Keep, Leader
 from clinhelpers.study.plan import Plan
 from clinhelpers.study.run import Run
 from clinhelpers.study.search import search
@@ -28,7 +28,7 @@ class Chain:
     run: Run
     plan: Plan
     title: str
-    keep_weights: bool = False
+    keep_weights: Keep = False
 
     @property
     def key(self) -> str:

@@ -1,7 +1,7 @@
 """Executing one run into the store, once, whoever else is at work there."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from clinhelpers.encoder.sharing import using_device
 from clinhelpers.errors import TrainingError
@@ -9,6 +9,8 @@ from clinhelpers.study.run import Run, Trained
 from clinhelpers.study.store import Store
 from clinhelpers.tasks.model import Model
 from clinhelpers.training.snapshot import Snapshot
+
+Keep = bool | Literal["if trained"]  # The latter never trains a stored run again for its weights.
 
 
 class Leader:
@@ -35,10 +37,10 @@ class Job:
     run: Run
     title: str
     leader: Leader
-    keep_weights: bool = False
+    keep_weights: Keep = False
 
     def is_done(self, store: Store) -> bool:
-        return self.run.key in store and (not self.keep_weights or store[self.run.key].has_weights)
+        return self.run.key in store and (self.keep_weights is not True or store[self.run.key].has_weights)
 
     def __call__(self, store: Store, device: str) -> None:
         run, key = self.run, self.run.key

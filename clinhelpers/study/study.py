@@ -23,6 +23,7 @@ from clinhelpers.study.batch import Batch
 from clinhelpers.study.chain import Chain, Finished
 from clinhelpers.study.finding import find_corpus, find_model, make_batch
 from clinhelpers.study.folds import pool
+from clinhelpers.study.jobs import Keep
 from clinhelpers.study.manifest import Entry, Manifest
 from clinhelpers.study.plan import Plan
 from clinhelpers.study.run import Run
@@ -45,6 +46,7 @@ class Study:
         plans: For each corpus and model that are to run together.
         pretraining: What is known about checkpoints, by name.
         keep_weights: Keep the first run's weights: the first model, corpus and seed, whatever they score.
+            "if trained" keeps each model's first.
         use: "choose" and "rank" leave the test split unread.
         folds: For corpora without a test split. "auto" cross-validates those that are too small for one.
         step: Its name among the studies of one notebook.
@@ -55,7 +57,7 @@ class Study:
     plans: Mapping[Pair, Plan]
     batch: Batch = field(default_factory=Batch)
     pretraining: Mapping[str, Pretraining] = field(default_factory=lambda: KNOWN)
-    keep_weights: bool = False
+    keep_weights: Keep = False
     use: Literal["score", "choose", "rank"] = "score"
     folds: int | Literal["auto"] = 1
     step: str = "study"
@@ -113,7 +115,7 @@ class Study:
         rows = (pair for name in self.splits for pair in self._rows(name))
         first = next((pair for pair in self.ready if not self.is_frozen(*pair)), None)
         return {
-            pair: self._chains(*pair, self.keep_weights and pair == first)
+            pair: self._chains(*pair, (pair == first or self.keep_weights is not True) and self.keep_weights)
             for pair in rows
             if not isinstance(self.checkpoints.get(pair[1]), Unavailable)
         }
@@ -233,7 +235,7 @@ class Study:
         """What the run that is scored learns from."""
         return replace(self.share(name, plan), use="refit") if plan.refit else self.share(name, plan)
 
-    def _chains(self, name: str, model: str, keep_weights: bool) -> list[Chain]:
+    def _chains(self, name: str, model: str, keep_weights: Keep) -> list[Chain]:
         plan, learner = self._plan(name, model), self.ready.get((name, model), model)
         run = Run(self.loaded[name], self.share(name, plan), learner, plan.recipe, plan.seeds[0])
         plans = [plan]
@@ -247,7 +249,7 @@ class Study:
                 replace(run, share=replace(run.share, fold=fold), seed=own.seeds[0]),
                 own,
                 f"{name}, {Path(model).name}{f', fold {fold + 1}' * (folds > 1)}",
-                keep_weights and not fold and own is plans[0],
+                not fold and own is plans[0] and keep_weights,
             )
             for fold in range(folds)
             for own in plans
