@@ -65,6 +65,7 @@ def destination(path: Path | None) -> Iterator[TextIO]:
     """The terminal, or a file that only its owner reads and that appears only when it is whole."""
     if path is None:
         yield sys.stdout
+        sys.stdout.flush()  # A reader such as head may be gone, which is handled only before the exit.
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:

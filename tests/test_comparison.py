@@ -199,8 +199,8 @@ def test_the_sentences_follow_the_verdicts():
         "a cannot be told apart from b",
         "a is better than the commonest answer (majority), by more than chance explains.",
         "a could not be tested against c",
-        "Of the others, these cannot be told apart",
         "So these notes do not show that it is worth more than a method without any encoder.",
+        "Of the others, these cannot be told apart",
     ]
 
 

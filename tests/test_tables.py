@@ -441,3 +441,8 @@ def test_no_split_is_lost_for_its_place_or_its_kind(tmp_path):
     NOTES.to_parquet(tmp_path / "test.parquet")
     with pytest.raises(FormatError, match=r"test\.parquet: it is of another kind than train\.csv"):
         ch.load(tmp_path)
+
+
+def test_a_table_of_a_known_corpus_is_read_as_any_other_once_its_columns_are_named():
+    corpus = ch.load(SAMPLE / "sample-ed" / "ed" / "triage.csv", text="chiefcomplaint", label="acuity")
+    assert corpus.by_patient and set(corpus.labels) <= set("12345")

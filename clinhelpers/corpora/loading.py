@@ -187,7 +187,8 @@ def _load_files(path: Path, columns: Columns, **facts: Any) -> Corpus:
         facts = REGISTRY[releases[0].task.lower()].facts
         # Files in that layout may hold a user's own notes.
         return load_release(path.resolve().name, releases[0], **facts | {"access": "restricted"})
-    _refuse_other_layouts(path)
+    if not columns.are_named:
+        _refuse_other_layouts(path)
     for name in _IN_PARTS:  # Their files' names do not all say which split they are.
         record = replace(REGISTRY[name], stored_in=path.resolve().name)
         if record.is_present(parent := path.resolve().parent):

@@ -29,7 +29,7 @@ def answer(comparison: Comparison) -> Html:
 
 def answer_sentences(comparison: Comparison) -> list[str]:
     results, chosen, corpus = comparison.results, comparison.chosen, comparison.corpus
-    missing = [f"{e.model} did not run. {e.unavailable}" for e in results.manifest.entries if not e.runs]
+    missing = [f"Not compared: {e.unavailable}" for e in results.manifest.entries if not e.runs]
     caveats = [*missing, *[INVENTED] * corpus.invented]
     if chosen is None:
         return [split_sentence(corpus), "No model finished, so none is chosen.", *caveats]
