@@ -13,6 +13,7 @@ from clinhelpers.report.survey import split_sentence
 from clinhelpers.report.table import INVENTED, metric_title
 from clinhelpers.scoring.intervals import estimate
 
+_NO_GAIN = "So these notes do not show that it is worth more than a method without any encoder."
 _BASELINES = {
     "tf-idf": "word counts (tf-idf)",
     "majority": "the commonest answer (majority)",
@@ -87,12 +88,9 @@ def tie_sentences(results: Results, model: str) -> list[str]:
             f"{name} could not be tested against {_listed(own, 'or')}: {why}."
             for why, own in untested.items()
         ),
+        {*tied, *ahead} & _BASELINES.keys() and _NO_GAIN,
         others and f"Of the others, these cannot be told apart: {'; '.join(others)}.",
     ]
-    if {*tied, *ahead} & _BASELINES.keys():
-        sentences.append(
-            "So these notes do not show that it is worth more than a method without any encoder."
-        )
     return [str(sentence) for sentence in sentences if sentence]
 
 
