@@ -39,6 +39,13 @@ def notes_with_twins(seed, patients=120):
     return pd.DataFrame(rows, columns=["patient_id", "text", "label"])
 
 
+@pytest.mark.parametrize("source", ["sample-smoking", LETTERS])
+def test_the_samples_unlabelled_letter_is_no_answer(source):
+    corpus = ch.load(source)
+    assert not corpus.problem.multi_label
+    assert sum(len(corpus.labelled(split)) for split in corpus) == 224
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("folds", [1, 5])
 def test_no_split_divides_a_patient_or_near_duplicates_and_each_gets_the_rare_label(seed, folds):

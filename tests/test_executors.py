@@ -191,6 +191,18 @@ def test_slurm_takes_a_comparison_that_is_submitted_left_pre_empted_and_collecte
         assert (work / "slurm" / name).read_bytes() == (work / "here" / name).read_bytes()
 
 
+def test_a_paper_is_submitted_to_slurm_and_collected(tiny, tmp_path, monkeypatch):
+    cluster = "partition=short,account=lab,gpus=0,cpus=1,time=8:00:00,memory=32G,setup=true"
+    given = {"slurm": cluster, "corpora": "sample-conll", "models": tiny(), "seeds": 1, "epochs": 1}
+    command = ["run", "biobert", "--profile", "paper", "--executor", "slurm", "--out", "out", *options(given)]
+    with one_node(tmp_path / "slurm", monkeypatch):
+        assert "in the queue" in call("clinhelpers", *command, "--submit", cwd=tmp_path).stdout
+        assert not (tmp_path / "out" / "results.csv").exists()
+        done = call("clinhelpers", *command, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "train+validation" in set(pd.read_csv(tmp_path / "out" / "results.csv")["trained_on"])
+
+
 def test_a_cancelled_slurm_job_is_a_row_that_says_so(tiny, letters, tmp_path, monkeypatch):
     def cancel():
         wait_until(lambda: len(ask("squeue", "--noheader", "--format", "%i")) == 3)

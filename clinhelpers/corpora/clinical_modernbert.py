@@ -60,6 +60,7 @@ RECORDS = (
         "medner",
         "Your files in the place of MedNER",
         format="any",
+        empty="negative",
         splits={"all": "[!.]*"},
         protocol="your own files, not the paper's MedNER",
         access="restricted",

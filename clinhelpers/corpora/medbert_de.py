@@ -20,6 +20,7 @@ CLAIMS = {"Keeping duplicates in pre-training helps": [TWINS]}
 _private = partial(
     Record,
     format="any",
+    empty="negative",
     splits={"all": "[!.]*"},
     protocol="your files",
     held_out=HALF_FOR_TRAINING,

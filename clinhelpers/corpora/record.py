@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from clinhelpers.formats.archive import packed_or_not
+from clinhelpers.formats.columns import Empty
 from clinhelpers.paths import SAMPLE, PathLike, data_folder
 from clinhelpers.problem import SEVENTY_PERCENT, HeldOut, Task
 
@@ -21,6 +22,7 @@ class Record:
     """Attributes:
     splits: Each split's file or folder inside the corpus's folder, as a glob pattern.
         An archive may be there unpacked instead. If both are, the archive is read.
+    empty: What an empty cell of labels means in its layout, if that is known.
     second_parts: For a split that comes in two parts, the pattern of the second.
     stand_ins: For a pattern, others to try in turn if nothing matches it.
     needs: Patterns of the other files that the reader opens.
@@ -46,6 +48,7 @@ class Record:
     metric: str | None = None
     multi_label: bool = False
     negative: str | None = None
+    empty: Empty | None = None
     second_parts: Mapping[str, str] = field(default_factory=dict)
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     needs: tuple[str, ...] = ()
