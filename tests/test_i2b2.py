@@ -332,11 +332,13 @@ def test_other_xml_does_not_hide_a_corpus_beside_it(tmp_path):
     assert read(ch.load(tmp_path)) == [("gout", [])]
 
 
-def test_xml_or_an_archive_of_another_format_is_refused(tmp_path):
+def test_xml_of_another_format_is_refused(tmp_path):
     with pytest.raises(FormatError, match="TAGS or RECORD"):
         ch.load(write(tmp_path, "a.xml", ""))
-    with pytest.raises(FormatError, match="unpack an archive"):
-        ch.load(pack(tmp_path / "a.zip", {"a.tsv": "gout\tO\n"}))
+
+
+def test_an_archive_of_another_format_is_read_as_that(tmp_path):
+    assert read(ch.load(pack(tmp_path / "a.zip", {"a.tsv": "gout\tO\n"}))) == [("gout", [])]
 
 
 def test_archives_in_a_folder_are_not_passed_over_in_silence(tmp_path):
