@@ -195,12 +195,13 @@ def test_a_paper_is_submitted_to_slurm_and_collected(tiny, tmp_path, monkeypatch
     cluster = "partition=short,account=lab,gpus=0,cpus=1,time=8:00:00,memory=32G,setup=true"
     given = {"slurm": cluster, "corpora": "sample-conll", "models": tiny(), "seeds": 1, "epochs": 1}
     command = ["run", "biobert", "--profile", "paper", "--executor", "slurm", "--out", "out", *options(given)]
+    results = tmp_path / "out" / "paper" / "biobert" / "results.csv"
     with one_node(tmp_path / "slurm", monkeypatch):
         assert "in the queue" in call("clinhelpers", *command, "--submit", cwd=tmp_path).stdout
-        assert not (tmp_path / "out" / "results.csv").exists()
+        assert not results.exists()
         done = call("clinhelpers", *command, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "train+validation" in set(pd.read_csv(tmp_path / "out" / "results.csv")["trained_on"])
+    assert "train+validation" in set(pd.read_csv(results)["trained_on"])
 
 
 def test_a_cancelled_slurm_job_is_a_row_that_says_so(tiny, letters, tmp_path, monkeypatch):
