@@ -70,7 +70,7 @@ def test_a_frozen_study_has_one_run_that_says_so(tiny):
     assert (row["metric"], row["seeds"]) == ("accuracy", 1)
     assert row["protocol"] == "official split, linear probe on frozen mean-token vectors"
     assert row["value"] > 0.5
-    with pytest.raises(SettingError, match="not for tagging"):
+    with pytest.raises(SettingError, match="not for triples"):
         ch.evaluate("sample-cmeie", tiny(), recipe={"frozen": True})
 
 
