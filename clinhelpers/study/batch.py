@@ -189,8 +189,12 @@ class _Progress:
             print(f"Failed: {cause}", file=sys.stderr)
             self._causes.setdefault(number, cause)
         self._away[number] -= 1
-        if not self._away[number]:
-            self._end(number, self._causes[number]) if number in self._causes else self.advance(number)
+        if self._away[number]:
+            return
+        if number in self._causes:
+            self._end(number, self._causes[number])
+        else:
+            self.advance(number)
 
     def _missing(self, jobs: list[Job]) -> str:
         while not all(job.is_done(self._batch.store) for job in jobs):

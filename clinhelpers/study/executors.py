@@ -46,9 +46,8 @@ class PerGpu(Executor):
         try:
             is_sound = False
             result = self._workers[gpu].submit(fn, *args, **kwargs).result()
-            is_sound = not getattr(
-                result, "failure", ""
-            )  # After an error in CUDA, all later work would fail.
+            # After an error in CUDA, all later work would fail.
+            is_sound = not getattr(result, "failure", "")
             return result
         finally:
             if not is_sound:
