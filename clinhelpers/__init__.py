@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from clinhelpers.corpus import Corpus as Corpus
     from clinhelpers.errors import ClinhelpersError as ClinhelpersError
     from clinhelpers.probes.blanks import fill_mask as fill_mask
+    from clinhelpers.probes.int8_loss import int8_loss as int8_loss
     from clinhelpers.probes.latency import latency as latency
     from clinhelpers.probes.masked import mlm_topk as mlm_topk
     from clinhelpers.recipe import Recipe as Recipe
@@ -40,6 +41,7 @@ _HOMES = {
     "evaluate": "report.evaluate",
     "highlight": "report.highlight",
     "finetune": "training.finetune",
+    "int8_loss": "probes.int8_loss",
     "latency": "probes.latency",
     "load": "corpora.loading",
     "load_model": "tasks.kinds",

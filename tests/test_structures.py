@@ -13,6 +13,7 @@ from clinhelpers.document import Document, Span, Triple, overlapping
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.meter import peak_bytes
+from clinhelpers.encoder.pack import Part
 from clinhelpers.errors import Unavailable
 from clinhelpers.problem import Problem
 from clinhelpers.report.answers import predicted_answers
@@ -77,7 +78,7 @@ def test_the_span_loss_is_cross_entropy_over_each_span_once(finder, marked):
     _, parts = finder.parts([readings])
     wanted, golds = 0, 0
     for reading in readings:
-        states = finder.encoder([reading.sequence], picked=[reading.picked])
+        states = finder.encoder.run(Part([reading.sequence], picked=[reading.picked]))
         (scores,), (gold,) = finder._scores(states, reading.owned), finder._gold(reading)
         wanted += torch.nn.functional.binary_cross_entropy_with_logits(
             scores, torch.tensor(gold).float(), reduction="sum"

@@ -23,6 +23,7 @@ def predict(
     keep: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Pass this column on too.")] = None,
     show_text: Annotated[bool, typer.Option("--show-text", help="Add each entity's own text.")] = False,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+    int8: Annotated[bool, typer.Option("--int8", help="Faster on a CPU. Prints what it changes.")] = False,
 ) -> None:
     """Answer any number of new notes with a saved model, with offsets and confidences."""
     if out and out.exists():
@@ -35,7 +36,9 @@ def predict(
     from clinhelpers.progress import progress_bar
     from clinhelpers.tasks.kinds import load_model
 
-    model = load_model(model_dir / "model" if (model_dir / "model").is_dir() else model_dir, device)
+    model = load_model(
+        model_dir / "model" if (model_dir / "model").is_dir() else model_dir, device, int8=int8
+    )
     trained_on = None if text else model.facts.get("text_columns")
     try:  # The columns that it was trained on, if the file has them.
         notes = new_notes(path, Columns(names(text) or trained_on or None, sheet=sheet), names(keep) or ())

@@ -37,6 +37,10 @@ class Hardware:
         return self.device.type == "cuda"
 
     @property
+    def on_cpu(self) -> bool:
+        return self.device.type == "cpu"
+
+    @property
     def dtype(self) -> torch.dtype:
         return _DTYPES[self.precision]
 
@@ -50,12 +54,12 @@ class Hardware:
     @property
     def segment_tokens(self) -> int:
         """Short sequences share one masked attention call up to this size. GPUs pay mostly per call."""
-        return 0 if self.device.type == "cpu" else 2048
+        return 0 if self.on_cpu else 2048
 
     @property
     def steps_between_checks(self) -> int:
         """Reading a loss makes the host wait for the GPU, which then waits for the next batch."""
-        return 1 if self.device.type == "cpu" else 50
+        return 1 if self.on_cpu else 50
 
     def activation_budget(self, parameters: int) -> int:
         """Bytes for activations in training. It goes by the device's size, so that a run is repeatable."""
@@ -66,14 +70,16 @@ class Hardware:
         # Weights, their half-precision copies, gradients and Adam's two moments.
         return max(int(0.7 * allowed) - 18 * parameters, 10**9 // 2)
 
-    def send(self, array: np.ndarray) -> Tensor:
+    def send(self, array: np.ndarray, into: Tensor | None = None) -> Tensor:
         """Copies to the device without waiting for the work that is queued there."""
         source = torch.from_numpy(array)
         source = source.pin_memory() if self.on_cuda else source
-        return source.to(self.device, non_blocking=self.on_cuda)
+        if into is None:
+            return source.to(self.device, non_blocking=self.on_cuda)
+        return into.copy_(source, non_blocking=self.on_cuda)
 
     def wait(self) -> None:
-        if self.device.type != "cpu":
+        if not self.on_cpu:
             torch.accelerator.synchronize(self.device)
 
     def autocast(self) -> torch.autocast:
@@ -86,7 +92,7 @@ class Hardware:
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
         """Seeds torch inside the block and leaves the caller's random state as it was."""
-        devices = [] if self.device.type == "cpu" else [self.device.index or 0]
+        devices = [] if self.on_cpu else [self.device.index or 0]
         with torch.random.fork_rng(devices, device_type=self.device.type if devices else "cuda"):
             torch.manual_seed(seed)
             yield

@@ -36,7 +36,7 @@ def peak_bytes(work: Work, hardware: Hardware) -> float:
         torch.cuda.reset_peak_memory_stats(hardware.device)
         work()
         return torch.cuda.max_memory_allocated(hardware.device) - before
-    if hardware.device.type != "cpu":
+    if not hardware.on_cpu:
         work()
         return np.nan
     # The process's own peak would include whatever ran in it earlier.

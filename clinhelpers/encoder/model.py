@@ -1,7 +1,8 @@
 """A stock transformers model, run on packs of sequences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,20 +11,24 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint as recomputed
 from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification
 
-from clinhelpers.encoder.attention import PACKED, Boundaries, FlashBoundaries, group_lengths
+from clinhelpers.encoder.attention import group_lengths
+from clinhelpers.encoder.check import why_not_packed
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.dropout import replace_dropout
+from clinhelpers.encoder.forward import Forward
+from clinhelpers.encoder.int8 import quantize
 from clinhelpers.encoder.memory import Memory
-from clinhelpers.encoder.pack import Part, make_pack, pad
-from clinhelpers.encoder.pooling import only_at, pooled
+from clinhelpers.encoder.pack import Part
+from clinhelpers.encoder.replay import Replay
+from clinhelpers.encoder.threads import side_by_side
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
-from clinhelpers.errors import is_out_of_memory
+from clinhelpers.errors import SettingError, is_out_of_memory
 
 T = TypeVar("T")
-# Attention is the only thing that mixes tokens in these, and its reach is known.
-_PACKABLE = {"bert", "camembert", "distilbert", "electra", "modernbert", "roberta", "xlm-roberta"}
+_REPLAYED_TOKENS = 8192  # Beyond this the GPU is busy for longer than Python takes to launch its kernels.
+_PACKS_PER_THREAD = 8  # With fewer, too much is lost while the last ones finish.
 
 
 class Encoder:
@@ -33,12 +38,13 @@ class Encoder:
         per_sequence: Whether the output has a row per sequence. Otherwise it has a row per token.
         head_is_new: Whether any of the head's weights are random, because the checkpoint has none.
         padded_because: Why the model runs on padded batches; None when it runs packed.
+        int8: Whether `infer` uses the copy that `quantize` made.
     """
 
     def __init__(
         self, checkpoint: Checkpoint, auto_class: Any, hardware: Hardware, seed: int = 0, **options: Any
     ) -> None:
-        self.checkpoint, self.hardware = checkpoint, hardware
+        self.checkpoint, self.hardware, self.int8 = checkpoint, hardware, False
         self.per_sequence = auto_class is AutoModelForSequenceClassification
         # Weights that get no new head must meet text spelt as it was when they were trained.
         self.tokenizer = Tokenizer(
@@ -48,12 +54,19 @@ class Encoder:
             model, self.head_is_new = load_weights(checkpoint, auto_class, **options)
         self.model = model.to(hardware.device).eval()
         replace_dropout(self.model)
+        self._parameters = list(self.model.parameters())  # Walking the modules takes a tenth of a GPU's step.
         self._memory, self._last_pass = Memory(self.model, hardware), list[int]()
-        self.flash = hardware.flash
-        self.padded_because = self._check_packing()
+        ids = checkpoint.first_position, self.tokenizer.stock.pad_token_id or 0
+        self._forward = Forward(self.model, hardware, self.per_sequence, hardware.flash, *ids)
+        self.padded_because = why_not_packed(self._forward, self.tokenizer, checkpoint.window(None))
         if self.flash and self.padded_because:  # Flash attention takes only some head sizes.
-            self.flash = False
-            self.padded_because = self._check_packing()
+            self._forward = replace(self._forward, flash=False)
+            self.padded_because = why_not_packed(self._forward, self.tokenizer, checkpoint.window(None))
+        self._twins: dict[bool, list[Forward]] = {False: [self._forward]}
+
+    @property
+    def flash(self) -> bool:
+        return self._forward.flash
 
     @property
     def pack_tokens(self) -> int:
@@ -62,6 +75,13 @@ class Encoder:
             min(usual, self._memory.tokens) if self.model.training else usual
         )
         return min(tokens, self._memory.limit or tokens)
+
+    def quantize(self) -> None:
+        if not self.hardware.on_cpu or self.hardware.precision != "fp32":
+            raise SettingError("int8 is for a CPU. Leave the device and the precision at 'auto'.")
+        rounded = self._forward.twin()
+        quantize(rounded.model)
+        self._twins[True], self.int8 = [rounded], True
 
     def within_memory(self, work: Callable[..., T], *arguments: Any) -> T:
         """If memory runs out, the work starts again with packs of half the size, and then recomputing."""
@@ -79,11 +99,6 @@ class Encoder:
         """Positions of the sequences, in groups that each fit one forward pass."""
         return self.bundles([[ids] for ids in sequences])
 
-    def packs_by_length(self, sequences: Sequence[Ids]) -> list[np.ndarray]:
-        """The same where the order is free. Neighbours of equal length share an attention call."""
-        order = np.argsort([-len(ids) for ids in sequences], kind="stable")
-        return [order[pack] for pack in self.packs([sequences[row] for row in order])]
-
     def bundles(self, documents: Sequence[Sequence[Ids]]) -> list[list[int]]:
         """The same for documents whose sequences must stay together. One that is too large stands alone."""
         if self.padded_because is None:
@@ -99,31 +114,42 @@ class Encoder:
             room -= len(documents[position])
         return groups
 
-    def __call__(
-        self,
-        sequences: Sequence[Ids],
-        types: Sequence[Ids] | None = None,
-        picked: Sequence[Ids] | None = None,
-    ) -> Tensor:
+    def __call__(self, sequences: Sequence[Ids], types: Sequence[Ids] | None = None) -> Tensor:
         """The head's output in fp32, in order, from one forward pass."""
-        self._last_pass = [len(ids) for ids in sequences]
-        if self.model.training:
-            self._memory.prepare(self._last_pass)
-        run = self._run_padded if self.padded_because else self._run_packed
-        return run(self.model, Part(sequences, types, picked=picked))
+        return self._pass(self._forward, Part(sequences, types))
 
-    def run(self, part: Part) -> Tensor:
+    def infer(self, part: Part) -> Iterator[tuple[np.ndarray, Tensor]]:
+        """For a part of any size: each pass's rows of it, and their output, which is still on the device."""
+        # Neighbours of equal length share an attention call.
+        order = np.argsort([-len(ids) for ids in part.sequences], kind="stable")
+        packs = [order[pack] for pack in self.packs([part.sequences[row] for row in order])]
+
+        @torch.inference_mode()
+        def work(forward: Forward, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
+            return rows, self._pass(forward, part.only(rows))
+
+        twins, threads = self._twins[self.int8], self._threads(part, len(packs))
+        if threads < 2:
+            return (work(twins[0], rows) for rows in packs)
+        twins += [twins[0].twin() for _ in range(threads - len(twins))]
+        return side_by_side(work, twins[:threads], packs)
+
+    def run(self, part: Part, replay: Replay | None = None) -> Tensor:
         """The output for a part of any size. Of several passes none keeps activations: each runs again."""
         groups = group_lengths([len(ids) for ids in part.sequences], self.pack_tokens)
         if len(groups) == 1:
-            return self(part.sequences, part.types, part.picked)
-        slices = [slice(group[0], group[-1] + 1) for group in groups]
-        passes = [[own and own[rows] for own in (part.sequences, part.types, part.picked)] for rows in slices]
+            return self._pass(self._forward, part, replay)
+
+        def one(_: Tensor, rows: list[int]) -> Tensor:
+            return self._pass(self._forward, part.only(rows))
+
         # The tensor tells torch whose random state the second run has to restore.
         anchor = next(self.model.parameters())
-        return torch.cat(
-            [recomputed(lambda _, one: self(*one), anchor, one, use_reentrant=False) for one in passes]
-        )
+        return torch.cat([recomputed(one, anchor, rows, use_reentrant=False) for rows in groups])
+
+    def make_replay(self) -> Replay | None:
+        """For one training run, if the device can record its passes."""
+        return Replay(self.model.base_model, self.hardware) if self.flash else None
 
     @contextmanager
     def training(self) -> Iterator[None]:
@@ -131,12 +157,12 @@ class Encoder:
         embedding = self.model.get_input_embeddings()
         # On a CPU, allocating a vocabulary-sized gradient at every step costs more than the optimiser
         # does. Instead the rows that were used are added into one that is kept.
-        if type(embedding) is torch.nn.Embedding and self.hardware.device.type == "cpu":
+        if self._has_sparse_rows:
             embedding.sparse, embedding.weight.grad = True, torch.zeros_like(embedding.weight)
         self.model.train()
         try:
             # Layers that run again do so in the backward pass, and need the same attention there.
-            with nullcontext() if self.padded_because else self._packed_attention():
+            with nullcontext() if self.padded_because else self._forward.packed_attention():
                 yield
         finally:
             embedding.sparse = False
@@ -146,16 +172,15 @@ class Encoder:
     @property
     def lookup_table(self) -> Tensor | None:
         """The embeddings, if a training pass touches only the rows of its own pieces."""
-        embedding, packed = self.model.get_input_embeddings(), self.padded_because is None
-        is_sparse = type(embedding) is torch.nn.Embedding and self.hardware.device.type == "cpu"
-        return (
-            embedding.weight if is_sparse and packed and self.model.get_output_embeddings() is None else None
-        )
+        is_untied = self.model.get_output_embeddings() is None
+        suits = self._has_sparse_rows and self.padded_because is None and is_untied
+        return self.model.get_input_embeddings().weight if suits else None
 
     def clear_gradients(self) -> None:
         embedding = self.model.get_input_embeddings()
         kept = embedding.weight.grad if getattr(embedding, "sparse", False) else None
-        self.model.zero_grad()
+        for parameter in self._parameters:
+            parameter.grad = None
         if kept is not None:
             embedding.weight.grad = kept.zero_()
 
@@ -171,79 +196,22 @@ class Encoder:
             "tokenizer_repairs": self.tokenizer.repairs,
         }
 
-    def _run_packed(self, model: Any, part: Part) -> Tensor:
-        inputs = {
-            name: self.hardware.send(a) for name, a in make_pack(part, self.checkpoint.first_position).items()
-        }
-        offsets, lengths = inputs.pop("offsets"), [len(ids) for ids in part.sequences]
-        boundaries = (
-            FlashBoundaries(offsets, max(lengths))
-            if self.flash
-            else Boundaries(lengths, self.hardware.segment_tokens)
-        )
-        pooling = pooled(model, offsets) if self.per_sequence and model is self.model else nullcontext()
-        picking = self._picking(part, np.zeros(len(lengths), int), np.cumsum([0, *lengths[:-1]]))
-        with self._packed_attention(), self.hardware.autocast(), pooling, picking:
-            return model(**inputs, boundaries=boundaries)[0].flatten(0, -2).float()
+    @property
+    def _has_sparse_rows(self) -> bool:
+        return type(self.model.get_input_embeddings()) is torch.nn.Embedding and self.hardware.on_cpu
 
-    def _run_padded(self, model: Any, part: Part) -> Tensor:
-        inputs = pad(part, self.tokenizer.stock.pad_token_id or 0)
-        rows = np.arange(len(part.sequences))
-        with self.hardware.autocast(), self._picking(part, rows, np.zeros_like(rows)):
-            output = model(**{name: self.hardware.send(array) for name, array in inputs.items()})[0]
-        if output.ndim == 2 or part.picked is not None:
-            return output.flatten(0, -2).float()
-        real = self.hardware.send(np.flatnonzero(inputs["attention_mask"]))
-        return output[:, : inputs["input_ids"].shape[1]].flatten(0, 1)[real].float()
+    def _threads(self, part: Part, packs: int) -> int:
+        """Long sequences keep all cores busy anyway, and would take much memory side by side."""
+        cores = torch.get_num_threads() if self.hardware.on_cpu and not self._memory.limit else 1
+        gains = packs >= _PACKS_PER_THREAD * cores and max(map(len, part.sequences)) <= self.pack_tokens
+        return min(cores, packs) if gains or self.int8 else 1
 
-    def _picking(self, part: Part, rows: np.ndarray, starts: np.ndarray) -> AbstractContextManager[None]:
-        """Takes the row of the input that each sequence lies in, and the column where it starts."""
-        if part.picked is None:
-            return nullcontext()
-        counts = [len(positions) for positions in part.picked]
-        columns = np.concatenate(part.picked) + starts.repeat(counts)
-        return only_at(self.model, self.hardware.send(rows.repeat(counts)), self.hardware.send(columns))
-
-    @contextmanager
-    def _packed_attention(self) -> Iterator[None]:
-        """Switches only for the block, so that `model` stays an ordinary model for anyone else."""
-        before, self.model.config._attn_implementation = self.model.config._attn_implementation, PACKED
-        try:
-            yield
-        finally:
-            self.model.config._attn_implementation = before
-
-    def _check_packing(self) -> str | None:
-        """Compares packed with padded outputs, since a leak between sequences raises no error."""
-        config = self.model.config
-        if config.model_type not in _PACKABLE or getattr(config, "is_decoder", False):
-            return f"{config.model_type} is not known to be safe to pack"
-        tolerance = 1e-4 if self.hardware.precision == "fp32" else 3e-2
-        sequences, types = self._probe()
-        checks = [(self.model.base_model, Part(sequences, types), tolerance)]
-        if self.per_sequence:  # A few logits near zero round worse than hidden states do.
-            checks.append((self.model, Part(sequences[:2], types and types[:2]), 10 * tolerance))
-        for model, part, allowed in checks:
-            try:
-                with torch.inference_mode():
-                    padded, packed = self._run_padded(model, part), self._run_packed(model, part)
-                    gap = float((packed - padded).norm() / padded.norm())
-            except (RuntimeError, TypeError, ValueError, IndexError) as error:
-                if is_out_of_memory(error):
-                    raise
-                return f"the packed check failed: {type(error).__name__}: {str(error).splitlines()[0]}"
-            if not gap <= allowed:
-                return f"packed and padded outputs differ by {gap:.1e}"
-        return None
-
-    def _probe(self) -> tuple[list[Ids], list[Ids] | None]:
-        """A short text, a pair, and a text longer than any local attention band."""
-        single, pair = self.tokenizer.single, self.tokenizer.pair
-        band = getattr(self.model.config, "local_attention", 0)
-        limit = min(2 * band + 16, self.checkpoint.window(None))
-        long = "pain in the left knee since a fall " * limit
-        fever, cough, day, pain = self.tokenizer.ids(["no fever", "a cough", "on day two", long])
-        texts = [(single, [fever]), (pair, [cough, day]), (single, [pain[: limit - single.size]])]
-        types = [template.types(*parts)[:limit] for template, parts in texts]
-        sequences = [template.ids(*parts)[:limit] for template, parts in texts]
-        return sequences, types if self.tokenizer.marks_pairs else None
+    def _pass(self, forward: Forward, part: Part, replay: Replay | None = None) -> Tensor:
+        self._last_pass = lengths = [len(ids) for ids in part.sequences]
+        if self.model.training:
+            self._memory.prepare(lengths)
+        if self.padded_because:
+            return forward.padded(part)
+        # Graphs keep memory of their own.
+        suits = sum(lengths) <= min(_REPLAYED_TOKENS, self._memory.tokens // 4) and not self._memory.limit
+        return forward.packed(part, replay if suits else None, trim=not self._memory.recomputing)

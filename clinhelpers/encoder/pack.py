@@ -7,6 +7,8 @@ import numpy as np
 
 from clinhelpers.encoder.tokenizer import Ids
 
+Arrays = dict[str, np.ndarray]
+
 
 class Part(NamedTuple):
     """Sequences that go through the model together.
@@ -21,13 +23,18 @@ class Part(NamedTuple):
     targets: np.ndarray | None = None
     picked: Sequence[Ids] | None = None
 
+    def only(self, rows: Sequence[int] | np.ndarray) -> "Part":
+        """Some of its sequences, without targets."""
+        types, picked = (own and [own[row] for row in rows] for own in (self.types, self.picked))
+        return Part([self.sequences[row] for row in rows], types, picked=picked)
 
-def make_pack(part: Part, first_position: int) -> dict[str, np.ndarray]:
+
+def make_pack(part: Part, first_position: int) -> Arrays:
     """The inputs of a stock model as one row, and the `offsets` at which its sequences meet."""
     lengths = [len(ids) for ids in part.sequences]
     offsets = np.cumsum([0, *lengths], dtype=np.int32)
     positions = np.arange(offsets[-1]) - offsets[:-1].repeat(lengths) + first_position
-    arrays: dict[str, np.ndarray] = {
+    arrays: Arrays = {
         "input_ids": np.concatenate(part.sequences)[None],
         "position_ids": positions[None],
         "offsets": offsets,
@@ -37,7 +44,20 @@ def make_pack(part: Part, first_position: int) -> dict[str, np.ndarray]:
     return arrays
 
 
-def pad(part: Part, pad_id: int) -> dict[str, np.ndarray]:
+def round_up(pack: Arrays) -> tuple[Arrays, int]:
+    """The pack in one of a few shapes, and a length that none of its sequences exceeds.
+
+    A filler sequence adds up to 128 tokens, or an eighth if that is more. Empty ones follow it.
+    """
+    offsets = pack["offsets"]
+    tokens = int(offsets[-1])
+    spare = -tokens % max(128, 1 << tokens.bit_length() >> 4)
+    rounded = {name: np.pad(pack[name], ((0, 0), (0, spare)), "edge") for name in pack if name != "offsets"}
+    rounded["offsets"] = np.pad(offsets, (0, 16 - len(offsets) % 16), constant_values=tokens + spare)
+    return rounded, max(256, 1 << int(np.diff(rounded["offsets"]).max() - 1).bit_length())
+
+
+def pad(part: Part, pad_id: int) -> Arrays:
     """The inputs of a stock model: a row per sequence, as wide as the longest."""
     lengths = np.array([len(ids) for ids in part.sequences])
     real = np.arange(lengths.max()) < lengths[:, None]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinhelpers.document import Document, Offsets
+from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.tokenizer import Ids, Pieces, Tokenizer
 from clinhelpers.encoder.windows import Window, plan_windows
 from clinhelpers.words import find_words
@@ -35,6 +36,17 @@ def align_documents(
         read = heads.searchsorted(windows[-1].own_end) if windows else 0
         aligned.append(Aligned(document, pieces.ids, words[:read], heads[:read], windows))
     return aligned
+
+
+def words_part(tokenizer: Tokenizer, examples: Sequence[Aligned]) -> tuple[Part, list[int]]:
+    """Every window, with the first pieces of the words that it owns picked, and each window's document."""
+    template, sequences, picked, owners = tokenizer.single, [], [], []
+    for row, example in enumerate(examples):
+        for start, end, *owned in example.windows:
+            sequences.append(template.ids(example.ids[start:end]))
+            picked.append(example.heads[slice(*example.heads.searchsorted(owned))] - start + template.before)
+            owners.append(row)
+    return Part(sequences, picked=picked), owners
 
 
 def align(words: Offsets, pieces: Pieces) -> tuple[Offsets, Ids]:

@@ -18,6 +18,7 @@ from clinhelpers.errors import SettingError
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.model import Predictor, checked_texts
+from clinhelpers.tasks.reading import Ticks, read_rows
 
 _MULTI, _SINGLE = "multi_label_classification", "single_label_classification"
 
@@ -65,8 +66,7 @@ class Classifier(Predictor):
         )
         if len(firsts) != len(seconds):
             raise SettingError(f"There are {len(firsts)} texts, but {len(seconds)} second texts.")
-        documents = [Document("", text, text_pair=pair) for text, pair in zip(firsts, seconds, strict=True)]
-        return [self._answer(decision) for decision in self.annotate(documents)]
+        return [self._answer(decision) for decision in self._answer_texts(firsts, seconds)]
 
     def encode(self, documents: Sequence[Document]) -> list[Example]:
         tokenizer = self.encoder.tokenizer
@@ -133,12 +133,11 @@ class Classifier(Predictor):
 
     @torch.inference_mode()
     def _infer(self, examples: Sequence[Example], bar: Any) -> list[Decision]:
-        sequences, types, *_ = _join(examples)
         sizes = np.array([len(example.sequences) for example in examples])
         starts = sizes.cumsum() - sizes
         firsts = starts.repeat(sizes)
-        logits = self._logits(sequences, types, lambda rows: bar.update(int((firsts[rows] == rows).sum())))
-        pooled = pool_windows(logits, torch.from_numpy(firsts))[starts]
+        logits = read_rows(self.encoder, _join(examples), len(self.outputs), Ticks(bar, firsts))
+        pooled = pool_windows(torch.from_numpy(logits), torch.from_numpy(firsts))[starts]
         scores = pooled.sigmoid() if self.multi_label else pooled.softmax(-1)
         return decide(scores.numpy(), self.outputs, self.multi_label)
 

@@ -28,14 +28,16 @@ class EntityFinder(Predictor):
             return self.predict([texts], by_sentence)[0]
         checked = checked_texts(texts)
         parts = [
-            (row, start, Document("", text[start:end]))
+            (row, start, text[start:end])
             for row, text in enumerate(checked)
             for start, end in (find_sentences(text) if by_sentence else [(0, len(text))])
         ]
         entities: list[list[dict[str, Any]]] = [[] for _ in checked]
-        for (row, shift, part), found in zip(parts, self.annotate([part for *_, part in parts]), strict=True):
+        for (row, shift, part), found in zip(
+            parts, self._answer_texts([part for *_, part in parts]), strict=True
+        ):
             entities[row] += [
-                {"start": shift + a, "end": shift + b, "label": label, "text": part.text[a:b], "score": score}
+                {"start": shift + a, "end": shift + b, "label": label, "text": part[a:b], "score": score}
                 for (a, b, label, _), score, _ in found
             ]
         return entities

@@ -79,9 +79,18 @@ def is_frozen(task: Task, recipe: Recipe) -> bool:
     return recipe.frozen or task == "retrieval"
 
 
-def load_model(folder: PathLike, device: str = "auto") -> Any:
-    """Opens a saved model of any kind, or any other classifier of sequences or of IOB tags."""
-    checkpoint = find_checkpoint(folder)
+def load_model(folder: PathLike, device: str = "auto", *, int8: bool = False) -> Any:
+    """Opens a saved model of any kind, or any other classifier of sequences or of IOB tags.
+
+    With `int8` it runs faster on a CPU, and `predict` prints how many answers that changes.
+    """
+    model = _open(find_checkpoint(folder), "cpu" if int8 and device == "auto" else device)
+    if int8:
+        model.encoder.quantize()
+    return model
+
+
+def _open(checkpoint: Checkpoint, device: str) -> Predictor:
     config = checkpoint.config
     if own := _OWN_HEADS.get(getattr(config, "clinhelpers_head", {}).get("kind", "")):
         return own(Encoder(checkpoint, own.AUTO_CLASS, Hardware.choose(device)), Recipe(**config.clinhelpers))

@@ -25,6 +25,7 @@ from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.candidates import Candidates, Retrieved, choose_threshold, keep
 from clinhelpers.tasks.classification import pool_windows
 from clinhelpers.tasks.model import Predictor, checked_texts
+from clinhelpers.tasks.reading import read_rows
 
 _NEGATIVES = 4  # Per text and epoch, on average.
 
@@ -54,7 +55,7 @@ class Linker(Predictor):
         """For each text, its terms as dicts of term and score, the likeliest first."""
         if isinstance(texts, str):
             return self.predict([texts])[0]
-        found = self.annotate([Document("", text) for text in checked_texts(texts)])
+        found = self._answer_texts(checked_texts(texts))
         return [[{"term": term, "score": score} for term, score, kept in own if kept] for own in found]
 
     def save(self, folder: PathLike) -> None:
@@ -158,8 +159,12 @@ class Linker(Predictor):
         return found
 
     def _score(self, pairs: Sequence[Pair]) -> list[float]:
-        sequences, types, targets, _ = self._join(pairs, list(map(self._read, pairs)))
+        part = self._join(pairs, list(map(self._read, pairs)))
+        targets = part.targets
         assert targets is not None
-        logits, firsts = self._logits(sequences, types), torch.from_numpy(targets[:, 0]).long()
+        logits, firsts = (
+            torch.from_numpy(read_rows(self.encoder, part, 1)),
+            torch.from_numpy(targets[:, 0]).long(),
+        )
         pooled = pool_windows(logits, firsts)[:, 0].numpy() + targets[:, 1]
         return expit(pooled[np.unique(firsts)]).tolist()

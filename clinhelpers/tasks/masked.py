@@ -19,7 +19,8 @@ from clinhelpers.encoder.windows import Window, plan_windows
 from clinhelpers.errors import Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.masking import Mask, Masker
-from clinhelpers.tasks.model import Model, require_finite
+from clinhelpers.tasks.model import Model
+from clinhelpers.tasks.reading import Ticks, read_rows, require_finite
 
 FALLING = (0.30, 0.15)
 
@@ -98,21 +99,17 @@ class MaskedModel(Model):
     @torch.inference_mode()
     def _infer(self, examples: Sequence[Example], bar: Any) -> list[Ids]:
         jobs = [(row, reading) for row, example in enumerate(examples) for reading in self._readings(example)]
-        packs, outputs = self.encoder.packs_by_length([reading.sequences[0] for _, reading in jobs]), []
-        for pack in packs:
-            part = _join([jobs[job][1] for job in pack])
-            outputs.append(_ranks(self.encoder.run(part), self._sent_targets(part)))
-            bar.update(sum(job == 0 or jobs[job - 1][0] != jobs[job][0] for job in pack))
-        by_job: dict[int, Ids] = {}
-        for pack, output in zip(packs, outputs, strict=True):
-            ends = np.cumsum([len(jobs[job][1].picked[0]) for job in pack])  # type: ignore[index]
-            by_job |= dict(
-                zip(pack, np.split(require_finite(output.cpu()).long().numpy(), ends[:-1]), strict=True)
-            )
-        ranks: list[list[Ids]] = [[np.empty(0, np.int64)] for _ in examples]
-        for job, (row, _) in enumerate(jobs):
-            ranks[row].append(by_job[job])
-        return list(map(np.concatenate, ranks))
+        readings, owners = [reading for _, reading in jobs], np.array([row for row, _ in jobs], np.int64)
+        if not readings:
+            return [np.empty(0, np.int64) for _ in examples]
+
+        def rank(logits: Tensor, rows: np.ndarray) -> Tensor:
+            return _ranks(logits, self._sent_targets(_join([readings[row] for row in rows])))
+
+        part = _join(readings)
+        ranks = read_rows(self.encoder, part, 1, Ticks(bar, owners), rank).astype(np.int64)
+        counts = np.bincount(owners, [len(own) for own in part.picked or ()], len(examples))
+        return np.split(ranks, counts.cumsum()[:-1].astype(np.int64))
 
 
 def _ranks(logits: Tensor, targets: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from clinhelpers.corpus import Corpus
@@ -17,15 +16,16 @@ from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part
-from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import quiet_transformers
-from clinhelpers.errors import SettingError, TrainingError
+from clinhelpers.errors import SettingError
 from clinhelpers.paths import PathLike, private_folder
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Recipe
 from clinhelpers.scoring.answers import USUAL_THRESHOLD
 from clinhelpers.tasks import exposure
+from clinhelpers.tasks.int8_check import Int8Check, answers_agree
+from clinhelpers.tasks.reading import distinct
 
 TEXTS_AT_ONCE = 4096
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -114,10 +114,19 @@ class Predictor(Model):
         names = encoder.model.config.id2label
         self.outputs: list[str] = [names[index] for index in range(len(names))]
         self._output_ids = {name: index for index, name in enumerate(self.outputs)}
+        self.int8_check = Int8Check(encoder)
 
     @property
     def threshold(self) -> float:
         return self.facts.get("threshold", USUAL_THRESHOLD)
+
+    def _answer_texts(self, texts: Sequence[str], pairs: Sequence[str | None] | None = None) -> list[Any]:
+        """A prediction for each of a user's texts. Equal ones are read once."""
+        own, copies = distinct(list(zip(texts, pairs or [None] * len(texts), strict=True)))
+        documents = [Document("", text, text_pair=pair) for text, pair in own]
+        found = self.annotate(documents)
+        self.int8_check(documents, found, self.annotate, answers_agree)
+        return [found[row] for row in copies]
 
     @classmethod
     def untrained(
@@ -136,17 +145,6 @@ class Predictor(Model):
                 nn.init.zeros_(last.bias)
         return cls(encoder, recipe)
 
-    def _logits(self, sequences: Sequence[Ids], types: Sequence[Ids] | None, done: Any = None) -> Tensor:
-        """A row per sequence, in order and on the host. `done` is told the rows of each pass."""
-        packs, outputs = self.encoder.packs_by_length(sequences), []
-        for rows in packs:
-            outputs.append(
-                self.encoder([sequences[row] for row in rows], types and [types[row] for row in rows])
-            )
-            if done:
-                done(rows)
-        return require_finite(torch.cat(outputs).cpu())[np.concatenate(packs).argsort()]
-
     @classmethod
     def _head_facts(cls, problem: Problem) -> dict[str, Any]:
         """For a head that plain transformers cannot decode: its kind, and what it needs to be decoded."""
@@ -155,12 +153,6 @@ class Predictor(Model):
     @classmethod
     @abstractmethod
     def _head_options(cls, problem: Problem) -> dict[str, Any]: ...
-
-
-def require_finite(outputs: Tensor) -> Tensor:
-    if not outputs.isfinite().all():
-        raise TrainingError("The model's output is not finite, so no prediction can be made from it.")
-    return outputs
 
 
 def checked_texts(texts: object) -> list[str]:

@@ -25,7 +25,8 @@ from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
 from clinhelpers.scoring.answers import threshold_for
 from clinhelpers.tasks.alignment import Aligned, align_documents
-from clinhelpers.tasks.model import Predictor, require_finite
+from clinhelpers.tasks.model import Predictor
+from clinhelpers.tasks.reading import require_finite
 
 USUAL_WINDOW = 512
 _WIDTH = 64
@@ -197,9 +198,8 @@ class Pointer(Predictor):
     def _infer(self, examples: Sequence[list[Reading]], bar: Any) -> list[Any]:
         jobs = [(row, reading) for row, readings in enumerate(examples) for reading in readings]
         found: list[list[Any]] = [[] for _ in examples]
-        for pack in self.encoder.packs_by_length([reading.sequence for _, reading in jobs]):
-            own = [jobs[job] for job in pack]
-            output = require_finite(self.encoder.run(_join([reading for _, reading in own])).cpu())
+        for pack, sent in self.encoder.infer(_join([reading for _, reading in jobs])):
+            own, output = [jobs[job] for job in pack], require_finite(sent.cpu())
             for (row, reading), states in zip(own, output.split([len(r.words) for _, r in own]), strict=True):
                 grids = [scores.numpy() for scores in self._scores(states, reading.owned)]
                 found[row].append(self._decode(reading, grids))

@@ -14,9 +14,9 @@ from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.windows import Window
 from clinhelpers.problem import Problem
 from clinhelpers.tags import find_chunks, spans_to_tags, tag_names, tags_to_spans
-from clinhelpers.tasks.alignment import Aligned, align_documents
+from clinhelpers.tasks.alignment import Aligned, align_documents, words_part
 from clinhelpers.tasks.entities import EntityFinder
-from clinhelpers.tasks.model import require_finite
+from clinhelpers.tasks.reading import Ticks, read_rows
 from clinhelpers.words import find_words
 
 IGNORED = -100
@@ -99,23 +99,16 @@ class Tagger(EntityFinder):
     @torch.inference_mode()
     def _read_words(self, examples: Sequence[Aligned], bar: Any, with_types: bool) -> list[np.ndarray]:
         """For each word its best tag's probability and id and, if wanted, each type's probability."""
-        jobs = [(row, window) for row, example in enumerate(examples) for window in example.windows]
-        sequences = [self._read(examples[row], window) for row, window in jobs]
+        part, owners = words_part(self.encoder.tokenizer, examples)
         width = 2 + with_types * (len(self.outputs) + 1) // 2
-        read = [np.zeros((len(example.ids), width), np.float32) for example in examples]
-        packs, outputs = self.encoder.packs_by_length(sequences), []
-        for pack in packs:  # Nothing is read back until all are queued, so a GPU never waits.
-            tags = self.encoder([sequences[position] for position in pack]).softmax(-1)
+
+        def summary(logits: Tensor, _: np.ndarray) -> Tensor:
+            tags = logits.softmax(-1)
             types = [tags[:, :1], tags[:, 1::2] + tags[:, 2::2]] if with_types else []
-            outputs.append(torch.column_stack([*tags.max(-1), *types]))
-            bar.update(sum(jobs[position][1].own_start == 0 for position in pack))
-        for pack, output in zip(packs, outputs, strict=True):
-            columns, used = require_finite(output.cpu()).numpy(), 0
-            for position in pack:
-                row, window = jobs[position]
-                read[row][window.own_start : window.own_end] = columns[used:][self._owned(window)]
-                used += len(sequences[position])
-        return [own[example.heads] for own, example in zip(read, examples, strict=True)]
+            return torch.column_stack([*tags.max(-1), *types])
+
+        read = read_rows(self.encoder, part, width, Ticks(bar, owners), summary)
+        return np.split(read, np.cumsum([len(example.heads) for example in examples])[:-1])
 
     def _decode(self, example: Aligned, read: np.ndarray) -> Prediction:
         words, tags = example.words, [self.outputs[index] for index in read[:, 1].astype(int).tolist()]

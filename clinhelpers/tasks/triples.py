@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.special import log_expit, softmax
 
-from clinhelpers.document import Document, Extracted, Triple
+from clinhelpers.document import Extracted, Triple
 from clinhelpers.problem import Problem
 from clinhelpers.tasks.model import checked_texts
 from clinhelpers.tasks.pointer import Cell, Grid, Pointer, Reading, best_cells
@@ -32,7 +32,7 @@ class TripleFinder(Pointer):
         """For each text, its triples as dicts of subject, predicate, object, their types and score."""
         if isinstance(texts, str):
             return self.predict([texts])[0]
-        found = self.annotate([Document("", text) for text in checked_texts(texts)])
+        found = self._answer_texts(checked_texts(texts))
         return [[{**triple._asdict(), "score": score} for triple, score in own] for own in found]
 
     @classmethod

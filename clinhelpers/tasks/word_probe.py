@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import torch
 from scipy.special import softmax
 
 from clinhelpers.document import Document, Found, Prediction, Span
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
 from clinhelpers.tags import find_chunks, spans_to_tags, tag_names
-from clinhelpers.tasks.alignment import Aligned, align_documents
+from clinhelpers.tasks.alignment import Aligned, align_documents, words_part
 from clinhelpers.tasks.embedding import Embedder
-from clinhelpers.tasks.model import require_finite
+from clinhelpers.tasks.reading import read_rows
 
 _SHRINKAGE = 0.05
 _AT_ONCE = 64
@@ -74,19 +73,7 @@ class WordProbe:
                 yield examples, embedder.encoder.within_memory(self._vectors, examples)
                 bar.update(len(rows))
 
-    @torch.inference_mode()
     def _vectors(self, examples: Sequence[Aligned]) -> np.ndarray:
-        encoder, template = self._embedder.encoder, self._embedder.encoder.tokenizer.single
-        sequences, picked = [], []
-        for example in examples:
-            for start, end, *owned in example.windows:
-                sequences.append(template.ids(example.ids[start:end]))
-                picked.append(
-                    example.heads[slice(*example.heads.searchsorted(owned))] - start + template.before
-                )
-        found = {-1: torch.empty(0, encoder.model.config.hidden_size)}
-        for pack in encoder.packs_by_length(sequences):
-            states = require_finite(encoder([sequences[row] for row in pack]).cpu())
-            own = states.split([len(sequences[row]) for row in pack])
-            found |= {row: part[picked[row]] for row, part in zip(pack, own, strict=True)}
-        return torch.cat([found[row] for row in sorted(found)]).double().numpy()
+        encoder = self._embedder.encoder
+        part, _ = words_part(encoder.tokenizer, examples)
+        return read_rows(encoder, part, encoder.model.config.hidden_size).astype(np.float64)

@@ -1,0 +1,100 @@
+"""One forward pass through a stock model, packed or padded."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from clinhelpers.encoder.attention import PACKED, Boundaries, FlashBoundaries
+from clinhelpers.encoder.device import Hardware
+from clinhelpers.encoder.modules import replaced_forward, twin
+from clinhelpers.encoder.pack import Part, make_pack, pad
+from clinhelpers.encoder.pooling import last_layer_at, only_at, pooled, pooling_of
+from clinhelpers.encoder.replay import Replay
+from clinhelpers.encoder.rotary import lean_rotation
+
+
+@dataclass(frozen=True)
+class Forward:
+    """Both ways give the head's output in fp32 and in order. A pass changes the model while it lasts.
+
+    Attributes:
+        per_sequence: Whether the output has a row per sequence. Otherwise it has a row per token.
+    """
+
+    model: Any
+    hardware: Hardware
+    per_sequence: bool
+    flash: bool
+    first_position: int
+    pad_id: int
+
+    def twin(self) -> "Forward":
+        """The same with the same weights, for another thread."""
+        return replace(self, model=twin(self.model))
+
+    def packed(self, part: Part, replay: Replay | None = None, trim: bool = True) -> Tensor:
+        """`trim` spares the last layer the positions that no head reads. A GPU gains nothing from that."""
+        pack, lengths = make_pack(part, self.first_position), [len(ids) for ids in part.sequences]
+        inputs = {name: self.hardware.send(array) for name, array in pack.items()}
+        offsets, starts = inputs.pop("offsets"), pack["offsets"][:-1]
+        boundaries = (
+            FlashBoundaries(offsets, max(lengths))
+            if self.flash
+            else Boundaries(lengths, self.hardware.segment_tokens)
+        )
+        with self.packed_attention(), self.hardware.autocast(), ExitStack() as changes:
+            if replay:
+                output = replay(pack)
+                changes.enter_context(replaced_forward(self.model.base_model, lambda *_, **__: output))
+            if self.per_sequence:
+                changes.enter_context(pooled(self.model, offsets))
+            changes.enter_context(self._picking(part, np.zeros_like(starts), starts))
+            if trim and self.hardware.on_cpu:
+                changes.enter_context(self._trimming(part, starts, sum(lengths)))
+            return self.model(**inputs, boundaries=boundaries)[0].flatten(0, -2).float()
+
+    def padded(self, part: Part) -> Tensor:
+        inputs, rows = pad(part, self.pad_id), np.arange(len(part.sequences))
+        with self.hardware.autocast(), self._picking(part, rows, np.zeros_like(rows)):
+            output = self.model(**{name: self.hardware.send(array) for name, array in inputs.items()})[0]
+        if output.ndim == 2 or part.picked is not None:
+            return output.flatten(0, -2).float()
+        real = self.hardware.send(np.flatnonzero(inputs["attention_mask"]))
+        return output[:, : inputs["input_ids"].shape[1]].flatten(0, 1)[real].float()
+
+    @contextmanager
+    def packed_attention(self) -> Iterator[None]:
+        """Switches only for the block, so that `model` stays an ordinary model for anyone else."""
+        config = self.model.config
+        before, config._attn_implementation = config._attn_implementation, PACKED
+        is_lean = self.flash and config.model_type == "modernbert" and before != PACKED
+        try:
+            with lean_rotation(self.model.base_model, self.hardware.dtype) if is_lean else nullcontext():
+                yield
+        finally:
+            config._attn_implementation = before
+
+    def _picking(self, part: Part, rows: np.ndarray, starts: np.ndarray) -> AbstractContextManager[None]:
+        """Takes the row of the input that each sequence lies in, and the column where it starts."""
+        if part.picked is None:
+            return nullcontext()
+        own_rows = rows.astype(np.int64).repeat([len(positions) for positions in part.picked])
+        return only_at(self.model, self.hardware.send(own_rows), self.hardware.send(_read(part, starts)))
+
+    def _trimming(self, part: Part, starts: np.ndarray, tokens: int) -> AbstractContextManager[None]:
+        if part.picked is None and not (self.per_sequence and pooling_of(self.model) == "first"):
+            return nullcontext()
+        read = np.unique(_read(part, starts)).astype(np.int64)
+        gains = 0 < len(read) < 0.8 * tokens
+        return last_layer_at(self.model, self.hardware.send(read)) if gains else nullcontext()
+
+
+def _read(part: Part, starts: np.ndarray) -> np.ndarray:
+    """The picked positions, or else each sequence's first."""
+    if part.picked is None:
+        return starts
+    return np.concatenate(part.picked) + starts.repeat([len(positions) for positions in part.picked])

@@ -1,0 +1,81 @@
+"""The encoder's matrix products in 8-bit integers, by ONNX Runtime. All else stays in torch and in fp32."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from clinhelpers.errors import Unavailable
+
+# Without VNNI, x86 adds two products in 16 bits, which larger weights could overflow.
+_LARGEST_WEIGHT = 64
+_GRAPH = """
+<ir_version: 9, opset_import: ["": 17, "com.microsoft": 1]>
+product (float[n, k] x) => (float[n, m] y, float[n] step, float[n] low)
+<float zero = {0}, float one = {1}, float levels = {255}, float tiny = {1e-30}> {
+    lowest = ReduceMin <axes = [1], keepdims = 0> (x)
+    highest = ReduceMax <axes = [1], keepdims = 0> (x)
+    bottom = Min(lowest, zero)
+    top = Max(highest, tiny)
+    span = Sub(top, bottom)
+    step = Div(span, levels)
+    steps = Div(bottom, step)
+    shift = Round(steps)
+    low = Mul(shift, step)
+    above = Neg(shift)
+    origin = Cast <to = 2> (above)
+    rounded = QuantizeLinear <axis = 0> (x, step, origin)
+    y = com.microsoft.MatMulIntegerToFloat(rounded, weights, one, scales)
+}
+"""
+
+
+def quantize(model: Any) -> None:
+    """Replaces the body's linear layers. The head and the pooler are small, and stay exact."""
+    for name, parent in list(model.base_model.named_modules()):
+        for child_name, child in parent.named_children():
+            if type(child) is nn.Linear and "pooler" not in (name, child_name):
+                setattr(parent, child_name, Int8Linear(child))
+
+
+class Int8Linear(nn.Module):
+    """Each token has a range of its own, so a text's answer does not depend on the others in its pack."""
+
+    def __init__(self, exact: nn.Linear) -> None:
+        super().__init__()
+        weight, self.out_features = exact.weight.detach(), exact.out_features
+        scales = weight.abs().amax(1).clamp(min=1e-30) / _LARGEST_WEIGHT
+        rounded = (weight / scales[:, None]).round_()
+        bias = torch.zeros_like(scales) if exact.bias is None else exact.bias.detach()
+        self._offsets = torch.stack([rounded.sum(1) * scales, bias])
+        self._session = _open(weights=rounded.T.to(torch.int8).numpy(), scales=scales.numpy())
+
+    def __deepcopy__(self, _: Any) -> Self:
+        """Threads share the session."""
+        other = type(self).__new__(type(self))
+        other.__dict__.update(self.__dict__)
+        return other
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.detach().flatten(0, -2).contiguous().numpy()
+        product, step, low = map(torch.from_numpy, self._session.run(None, {"x": rows}))
+        product.mul_(step[:, None]).addmm_(torch.column_stack([low, torch.ones_like(low)]), self._offsets)
+        return product.view(*states.shape[:-1], self.out_features)
+
+
+def _open(**constants: np.ndarray) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Otherwise it reports to its makers from the import on.
+    try:
+        import onnx
+        import onnxruntime
+    except ImportError:
+        raise Unavailable('int8 needs ONNX Runtime. In the clone, run: pip install ".[int8]"') from None
+    onnxruntime.disable_telemetry_events()  # For a process that had imported it before.
+    model = onnx.parser.parse_model(_GRAPH)
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(own, name) for name, own in constants.items())
+    options = onnxruntime.SessionOptions()
+    # Its own threads would fight torch's for the cores, and each layer's arena would keep its peak.
+    options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
