@@ -1,4 +1,4 @@
-"""Optuna's search: seeded rounds, pruning and resuming."""
+"""Searches by grid and by Optuna: seeded rounds, pruning and resuming."""
 
 import shutil
 from statistics import median
@@ -44,6 +44,31 @@ def test_a_search_prunes_resumes_and_never_sees_the_test_split(tiny, tmp_path, m
     trained.clear()
     assert searched(tiny, trials=7)[0].manifest.entries[0].trials[:6] == results.manifest.entries[0].trials
     assert len(trained) <= 2
+
+
+def test_a_pruned_grid_trains_its_best_rates_in_full(tiny):
+    rates = [1e-6, 1e-5, 1e-4, 4e-3, 8e-3, 1e30]
+    options = {"recipe": {"epochs": 4, "batch_size": 8}, "learning_rates": rates, "seeds": 1}
+    pruned, full = (ch.evaluate("sample-conll", tiny(), prune_after=n, **options) for n in (1, None))
+    trials, every = (
+        [own.manifest.store[key] for key in own.manifest.entries[0].trials] for own in (pruned, full)
+    )
+    assert [len(trial.curve) for trial in trials] == [1, 1, 1, 1, 1, 0, 4, 4]
+    assert [trial.curve for trial in trials[:5]] == [trial.curve[:1] for trial in every[:5]]
+    assert trials[-1].folder == max(every[:5], key=lambda trial: trial.validation_score).folder
+    assert pruned.scores.equals(full.scores)
+    row = pruned.search().frame.iloc[0]
+    assert ("pruned at epoch 1" in row["0.004"], "pruned" in row["0.008"], row["1e+30"]) == (
+        True,
+        False,
+        "diverged",
+    )
+
+
+@pytest.mark.parametrize(("rates", "after", "trials"), [(14, 2, 16), (14, 9, 14), (14, 12, 14), (2, 1, 2)])
+def test_a_grid_is_pruned_only_if_that_saves_epochs(rates, after, trials):
+    grid = [1e-5 * (n + 1) for n in range(rates)]
+    assert plan(learning_rate=grid, epochs=10, prune_after=after).trials == trials
 
 
 def plan(notebook="medbert_de", profile="paper", **parameters):

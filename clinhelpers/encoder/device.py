@@ -49,7 +49,7 @@ class Hardware:
         if self.on_cuda:
             return 32768
         # Larger activations go back to the system after each layer, and mapping them again is slow.
-        return 2048 if training else 1024
+        return 2048 if training else 512
 
     @property
     def segment_tokens(self) -> int:

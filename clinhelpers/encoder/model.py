@@ -28,7 +28,7 @@ from clinhelpers.errors import SettingError, is_out_of_memory
 
 T = TypeVar("T")
 _REPLAYED_TOKENS = 8192  # Beyond this the GPU is busy for longer than Python takes to launch its kernels.
-_PACKS_PER_THREAD = 8  # With fewer, too much is lost while the last ones finish.
+_PACKS_PER_THREAD = 6  # With fewer, too much is lost while the last ones finish.
 
 
 class Encoder:

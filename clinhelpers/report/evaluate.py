@@ -34,6 +34,7 @@ def evaluate(
     *,
     recipe: Recipe | dict[str, Any] | None = None,
     learning_rates: float | Sequence[float] | None = None,
+    prune_after: int | None = None,
     search: Search | dict[str, Any] | None = None,
     seeds: int | Sequence[int] = 3,
     train_documents: int | Literal["all"] = "all",
@@ -56,6 +57,7 @@ def evaluate(
 
     Args:
         learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
+        prune_after: Stop that grid's trials after this many epochs, and train only the best fifth in full.
         search: In place of that grid, a search by Optuna over learning rate, batch size and warm-up.
         seeds: How many, or which.
         train_documents, validation_documents: Use a fixed sample of this size. Test is never capped.
@@ -71,6 +73,7 @@ def evaluate(
     plan = Plan(
         recipe=Recipe.of(recipe),
         learning_rates=[] if learning_rates is None else np.ravel(learning_rates).tolist(),
+        prune_after=prune_after,
         search=Search(**search) if isinstance(search, dict) else search,
         seeds=seed_list(seeds),
         train_documents=train_documents,

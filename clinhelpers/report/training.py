@@ -6,7 +6,7 @@ import pandas as pd
 
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.table import Table, filled, percent
-from clinhelpers.study.store import Store
+from clinhelpers.study.store import Store, StoredRun
 
 _RUN_COLUMNS = [
     *("Corpus", "Model", "Training documents", "Learning rate", "Batch", "Warm-up", "Epoch kept, per seed"),
@@ -45,16 +45,14 @@ def search_table(outcomes: Sequence[Outcome], store: Store) -> Table:
     rows, rates = [], set[float]()
     for outcome in (outcome for outcome in outcomes if outcome.entry.trials and not outcome.entry.sampled):
         trials = (store[key] for key in outcome.entry.trials)
-        scores = {
-            trial.record["settings"]["recipe"]["learning_rate"]: trial.validation_score for trial in trials
-        }
+        last = {trial.record["settings"]["recipe"]["learning_rate"]: trial for trial in trials}
         chosen = outcome.record["settings"]["recipe"]["learning_rate"]
-        rates |= scores.keys()
+        rates |= last.keys()
         rows.append(
             outcome.cells
-            | {f"{rate:g}": "diverged" if score is None else percent(score) for rate, score in scores.items()}
+            | {f"{rate:g}": _trial_cell(trial) for rate, trial in last.items()}
             | {"Metric": outcome.problem.metric, "Chosen": f"{chosen:g}"}
-            | {"Note": "at the grid's edge" * (chosen in (min(scores), max(scores)))}
+            | {"Note": "at the grid's edge" * (chosen in (min(last), max(last)))}
         )
     if not rows:
         return Table("search", pd.DataFrame(), "No grid of learning rates was searched.")
@@ -69,3 +67,11 @@ def search_table(outcomes: Sequence[Outcome], store: Store) -> Table:
     ]
     caption = "Validation score (%) of the best epoch at each learning rate, with the first seed."
     return Table("search", filled(rows, columns), caption)
+
+
+def _trial_cell(trial: StoredRun) -> str:
+    if trial.validation_score is None:
+        return "diverged"
+    return percent(trial.validation_score) + f", pruned at epoch {len(trial.curve)}" * (
+        trial.state == "pruned"
+    )

@@ -63,8 +63,7 @@ def forecast(study: Study, device: str) -> list[Row]:
 
 
 def _count(plan: Plan) -> int:
-    trials = plan.search.trials if plan.search else len(plan.learning_rates)
-    return trials + len(plan.seeds) * (1 + plan.refit)
+    return plan.trials + len(plan.seeds) * (1 + plan.refit)
 
 
 def _stored(chain: Chain, store: Store) -> int:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import PositiveInt
+
 from clinhelpers.errors import SettingError
 from clinhelpers.recipe import Recipe
 from clinhelpers.study.proposals import Grid, Proposer, Sampler, Search
@@ -15,6 +17,7 @@ class Plan(Checked):
 
     Attributes:
         learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
+        prune_after: Stop that grid's trials after this many epochs, and train only the best in full.
         search: The same by Optuna, over the learning rate, the batch size and the warm-up.
         refit: Choose the number of epochs on validation data, then train again on both splits.
         also_flat: Whether a span head is compared with flat tags, in a notebook that does so.
@@ -22,6 +25,7 @@ class Plan(Checked):
 
     recipe: Recipe = Recipe()
     learning_rates: Rates = []  # noqa: RUF012
+    prune_after: PositiveInt | None = None
     seeds: Seeds = [0, 1, 2]  # noqa: RUF012
     train_documents: Cap = "all"
     validation_documents: Cap = "all"
@@ -42,4 +46,12 @@ class Plan(Checked):
     def proposer(self) -> Proposer | None:
         if self.search:
             return Sampler(self.search)
-        return Grid(self.learning_rates) if self.learning_rates else None
+        return self._grid if self.learning_rates else None
+
+    @property
+    def trials(self) -> int:
+        return self.search.trials if self.search else self._grid.trials
+
+    @property
+    def _grid(self) -> Grid:
+        return Grid(self.learning_rates, self.prune_after, self.recipe.epochs)

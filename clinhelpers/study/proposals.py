@@ -1,6 +1,8 @@
 """Which recipes a search tries: a grid of learning rates, or Optuna's choices."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain
+from statistics import median
 from typing import Annotated, Any, Protocol
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
@@ -9,6 +11,7 @@ from clinhelpers.study.store import StoredRun
 from clinhelpers.validation import Checked
 
 _RANDOM_ROUNDS = 2
+_OUT_OF_REACH = 2.0
 
 
 def _listed(value: Any) -> Any:
@@ -43,22 +46,40 @@ class Search(Checked):
 
 
 class Proposer(Protocol):
-    prune_from: int | None
-
     def next_round(self, done: Sequence[StoredRun]) -> list[dict[str, Any]]:
         """Changes to the recipe, given all trials so far. None are left when the search is over."""
 
+    def bars(self, done: Sequence[StoredRun], epochs: int) -> tuple[float, ...]:
+        """The scores that the next round's trials must reach to go on, epoch by epoch."""
+
 
 class Grid:
-    """One round, from the lowest rate up."""
+    """One round, from the lowest rate up. If that is pruned, its best rates then train in full."""
 
-    prune_from: int | None = None
+    def __init__(self, rates: Sequence[float], prune_after: int | None, epochs: int) -> None:
+        self._rates, self._finalists = sorted(rates), max(len(rates) // 5, 2)
+        self._prune_after = prune_after or epochs
+        if self._prune_after * len(rates) + epochs * self._finalists >= epochs * len(rates):
+            self._prune_after = 0  # It would save nothing.
 
-    def __init__(self, rates: Sequence[float]) -> None:
-        self._rates = sorted(rates)
+    @property
+    def trials(self) -> int:
+        return len(self._rates) + self._finalists * bool(self._prune_after)
 
     def next_round(self, done: Sequence[StoredRun]) -> list[dict[str, Any]]:
-        return [] if done else [{"learning_rate": rate} for rate in self._rates]
+        if not done:
+            return [{"learning_rate": rate} for rate in self._rates]
+        if not self._prune_after or len(done) > len(self._rates):
+            return []
+        alive = {rate: own for rate, own in zip(self._rates, done, strict=True) if own.state != "diverged"}
+        # Early scores mislead: an untrained tagger finds entities by chance, and one that learns finds none.
+        by_loss = sorted(alive, key=lambda rate: alive[rate].record["epochs"][-1]["loss"])
+        by_score = sorted(by_loss, key=lambda rate: -(alive[rate].validation_score or 0))
+        in_turns = list(dict.fromkeys(chain.from_iterable(zip(by_score, by_loss, strict=True))))
+        return [{"learning_rate": rate} for rate in sorted(in_turns[: self._finalists])]
+
+    def bars(self, done: Sequence[StoredRun], epochs: int) -> tuple[float, ...]:
+        return (*[0.0] * (self._prune_after - 1), _OUT_OF_REACH) if self._prune_after and not done else ()
 
 
 class Sampler:
@@ -72,13 +93,23 @@ class Sampler:
             n_startup_trials=_RANDOM_ROUNDS * search.per_round, seed=search.seed % 2**32
         )
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
-        self._search, self._told, self.prune_from = search, 0, search.prune_from
+        self._search, self._told = search, 0
 
     def next_round(self, done: Sequence[StoredRun]) -> list[dict[str, Any]]:
         for number in range(self._told, len(done)):  # A pruned trial counts with the score that it reached.
             self._study.tell(number, done[number].validation_score or 0.0)
         self._told = len(done)
         return [self._propose() for _ in range(min(self._search.per_round, self._search.trials - len(done)))]
+
+    def bars(self, done: Sequence[StoredRun], epochs: int) -> tuple[float, ...]:
+        """For each epoch but the last, the median of the best scores that finished trials had by then."""
+        first, finished = self._search.prune_from, [trial for trial in done if trial.state == "finished"]
+        if not finished or first is None or first >= epochs:
+            return ()
+        bests = [list(accumulate(trial.curve, max)) for trial in finished]
+        return tuple(
+            median(own[:epoch][-1] for own in bests) if epoch >= first else 0.0 for epoch in range(1, epochs)
+        )
 
     def _propose(self) -> dict[str, Any]:
         trial, rates, warmups = self._study.ask(), self._search.learning_rate, self._search.warmup

@@ -4,10 +4,8 @@ Trials come in rounds. What is proposed and what is pruned depends only on earli
 is run again meets the same trials, finds them in the store and goes on.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from dataclasses import replace
-from itertools import accumulate
-from statistics import median
 
 from clinhelpers.errors import TrainingError
 from clinhelpers.study.jobs import Job, Leader
@@ -25,7 +23,7 @@ def search(
     """
     unread, trials, done = replace(run.used_to("choose"), is_trial=True), list[Run](), list[StoredRun]()
     while proposals := proposer.next_round(done):
-        bars = _bars(done, run.recipe.epochs, proposer.prune_from)
+        bars = proposer.bars(done, run.recipe.epochs)
         own = [replace(unread.changed(**proposal), bars=bars) for proposal in proposals]
         yield [Job(trial, f"{title}, trial {n}", leader) for n, trial in enumerate(own, len(trials) + 1)]
         trials, done = trials + own, done + [store[trial.key] for trial in own]
@@ -33,14 +31,3 @@ def search(
     if max(scores) < 0:
         raise TrainingError("Training diverged at every learning rate. Try lower ones, or precision='fp32'.")
     return replace(run, recipe=trials[scores.index(max(scores))].recipe), [trial.key for trial in trials]
-
-
-def _bars(earlier: Sequence[StoredRun], epochs: int, prune_from: int | None) -> tuple[float, ...]:
-    """For each epoch but the last, the median of the best scores that finished trials had by then."""
-    finished = [trial for trial in earlier if trial.state == "finished"]
-    if not finished or prune_from is None or prune_from >= epochs:
-        return ()
-    bests = [list(accumulate(trial.curve, max)) for trial in finished]
-    return tuple(
-        median(own[:epoch][-1] for own in bests) if epoch >= prune_from else 0.0 for epoch in range(1, epochs)
-    )

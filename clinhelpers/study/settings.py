@@ -87,6 +87,7 @@ class Parameters(Checked):
     seeds: Seeds | None = None
     epochs: PositiveInt | None = None
     learning_rate: Annotated[Rates, Field(min_length=1)] | None = None
+    prune_after: PositiveInt | None = None
     batch_size: PositiveInt | None = None
     recipe: Values | None = None
     trials: NonNegativeInt | None = None
