@@ -22,17 +22,11 @@ test: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/long_context.py
-	$(BIN)/python benchmarks/top_k.py
-	$(BIN)/python benchmarks/retrieval.py
-	$(BIN)/python benchmarks/pseudo_notes.py
-	$(BIN)/python benchmarks/duplicates.py
-	$(BIN)/python benchmarks/scale.py
 
 gpu: $(READY)
 	$(BIN)/python -c "from clinhelpers.encoder.device import find_device; find_device('cuda')"
 	$(BIN)/pytest tests/test_cuda.py
-	$(BIN)/python benchmarks/gpu.py
+	$(BIN)/python benchmarks/speed.py gpu-sentences gpu-notes
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks

@@ -8,7 +8,7 @@ import contextlib
 import io
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +17,7 @@ import torch
 import transformers as tf
 from datasets import Dataset
 from process import apart, peak_resident_bytes
+from rows import OURS
 
 import clinhelpers as ch
 from clinhelpers.encoder.checkpoint import find_checkpoint
@@ -76,33 +77,47 @@ def finetune_trainer(job: Job, sampling: str) -> Work:
             self.seconds = time.perf_counter() - self.started
 
     def work() -> float:
-        (model, tokenizer), clock, recipe = job.stock(torch.float32), Clock(), job.recipe
-        tags = job.corpus.task == "tagging"
-        collator = tf.DataCollatorForTokenClassification if tags else tf.DataCollatorWithPadding
-        dataset = Dataset.from_dict((tagged_rows if tags else labelled_rows)(job.corpus, tokenizer))
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = tf.TrainingArguments(
-                folder,
-                num_train_epochs=recipe.epochs,
-                per_device_train_batch_size=recipe.batch_size,
-                learning_rate=recipe.learning_rate,
-                weight_decay=recipe.weight_decay,
-                train_sampling_strategy=sampling,
-                bf16=recipe.precision == "bf16",
-                torch_compile=job.compiled,
-                save_strategy="no",
-                report_to="none",
-                disable_tqdm=True,
-                use_cpu=job.device == "cpu",
-            )
-            tf.Trainer(model, arguments, collator(tokenizer), dataset, callbacks=[clock]).train()
+        clock = Clock()
+        with make_trainer(job, sampling, clock) as trainer:
+            trainer.train()
         return clock.seconds
 
     return work
 
 
-def tagged_rows(corpus: ch.Corpus, tokenizer) -> dict:
-    documents, names = corpus.documents("train"), tag_names(corpus.labels)
+@contextlib.contextmanager
+def make_trainer(
+    job: Job, sampling: str, callback: tf.TrainerCallback, seed: int = 0
+) -> Iterator[tf.Trainer]:
+    tf.set_seed(seed)
+    (model, tokenizer), recipe, tags = job.stock(torch.float32), job.recipe, job.corpus.task == "tagging"
+    collator = tf.DataCollatorForTokenClassification if tags else tf.DataCollatorWithPadding
+    dataset = Dataset.from_dict((tagged_rows if tags else labelled_rows)(job.corpus, tokenizer))
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = tf.TrainingArguments(
+            folder,
+            num_train_epochs=recipe.epochs,
+            per_device_train_batch_size=recipe.batch_size,
+            per_device_eval_batch_size=recipe.batch_size,
+            learning_rate=recipe.learning_rate,
+            warmup_steps=recipe.warmup,
+            weight_decay=recipe.weight_decay,
+            train_sampling_strategy=sampling,
+            bf16=recipe.precision == "bf16",
+            torch_compile=job.compiled,
+            save_strategy="no",
+            report_to="none",
+            disable_tqdm=True,
+            use_cpu=job.device == "cpu",
+            seed=seed,
+        )
+        yield tf.Trainer(
+            model, arguments, collator(tokenizer), dataset, processing_class=tokenizer, callbacks=[callback]
+        )
+
+
+def tagged_rows(corpus: ch.Corpus, tokenizer, split: str = "train") -> dict:
+    documents, names = corpus.documents(split), tag_names(corpus.labels)
     rows = tokenizer([row.text.split(" ") for row in documents], is_split_into_words=True, truncation=True)
     labels = []
     for index, document in enumerate(documents):
@@ -142,17 +157,18 @@ def predict_padded(job: Job, by_length: bool) -> Work:
     return work
 
 
-OURS = "clinhelpers"
+PADDED, GROUPED = "Trainer, padded", "Trainer, grouped by length"
+BATCHES, SORTED = "Padded batches", "Batches sorted by length"
 CONTENDERS: dict[str, dict[str, Callable[[Job], Work]]] = {
     "fine-tune": {
         OURS: finetune_packed,
-        "Trainer, padded per batch": partial(finetune_trainer, sampling="random"),
-        "Trainer, grouped by length": partial(finetune_trainer, sampling="group_by_length"),
+        PADDED: partial(finetune_trainer, sampling="random"),
+        GROUPED: partial(finetune_trainer, sampling="group_by_length"),
     },
     "predict": {
         OURS: predict_packed,
-        "padded batches": partial(predict_padded, by_length=False),
-        "batches sorted by length": partial(predict_padded, by_length=True),
+        BATCHES: partial(predict_padded, by_length=False),
+        SORTED: partial(predict_padded, by_length=True),
     },
 }
 

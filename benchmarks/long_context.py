@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 import torch
-from contenders import OURS, Job, describe, measure_apart
+from contenders import Job, describe, measure_apart
+from rows import OURS
 from transformers import AutoModel
 
 import clinhelpers as ch

@@ -1,58 +1,52 @@
-"""Fine-tuning and prediction on a CPU, side by side with stock transformers. Run it on a quiet machine.
-
-Each timing has a fresh process, so that peak memory is its own, and the contenders take turns.
-"""
+"""Prints the table of speed targets, each beside its peers. It takes about 45 minutes on two quiet cores."""
 
 import argparse
-import statistics
+import contextlib
+import io
+import os
+import sys
 
-from contenders import CONTENDERS, OURS, Job, Measurement, describe, measure_apart
+import bootstrap
+import commands
+import grid_search
+import inference
+import masked_words
+import on_gpu
+import training
+import transformers
+from contenders import describe
+from rows import HEADER
 
-import clinhelpers as ch
 from clinhelpers.encoder.device import Hardware
-from clinhelpers.training.splits import make_splits
+from clinhelpers.progress import PLAIN_BARS
 
-SMALL, BASE = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"
-RECIPE = ch.Recipe(epochs=1, batch_size=32, pieces="first", precision="fp32")
-# Work, model, corpus, sentences, repeats. Trainer sorts larger blocks of a larger corpus, and so pads less.
-CASES = [
-    ("fine-tune", SMALL, "ncbi-disease", 960, 3),
-    ("fine-tune", SMALL, "bc5cdr-chem", 2400, 1),
-    ("fine-tune", BASE, "ncbi-disease", 128, 1),
-    ("predict", SMALL, "ncbi-disease", 1000, 3),
-    ("predict", BASE, "ncbi-disease", 320, 1),
-    ("predict", BASE, "bc5cdr-chem", 320, 1),
-]
-
-
-def make_job(model: str, corpus: ch.Corpus, sentences: int) -> Job:
-    sample = make_splits(corpus).capped(sentences, "all").train
-    return Job(model, ch.Corpus.from_documents(corpus.name, {"train": sample}), RECIPE)
+GROUPS = {
+    "fine-tune": training.rows,
+    "predict": inference.prediction,
+    "embed": inference.embedding,
+    "int8-loss": inference.int8_loss,
+    "masked": masked_words.rows,
+    "search": grid_search.rows,
+    "bootstrap": bootstrap.rows,
+    "commands": commands.rows,
+    "gpu-sentences": on_gpu.sentences,
+    "gpu-notes": on_gpu.notes,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--case", nargs=5, action="append", metavar=("WORK", "MODEL", "CORPUS", "SENTENCES", "REPEATS")
-    )
-    options = parser.parse_args()
-    print(describe(Hardware.choose("cpu")))
-    print("| Work | Model | Sentences | Contender | Seconds (range) | Ours is faster by | Peak memory (GB) |")
-    print("|---|---|---|---|---|---|---|")
-    for kind, model, corpus, sentences, repeats in options.case or CASES:
-        job = make_job(model, ch.load(corpus), int(sentences))
-        timings: dict[str, list[Measurement]] = {name: [] for name in CONTENDERS[kind]}
-        for name in list(timings) * int(repeats):
-            timings[name].append(measure_apart(kind, name, job))
-        ours = statistics.median(found.seconds for found in timings[OURS])
-        for name, own in timings.items():
-            seconds, _, memory = zip(*own, strict=True)
-            median = statistics.median(seconds)
-            ratio = "" if name == OURS else f"{median / ours:.2f}x"
-            cells = [kind, model.split("/")[-1], f"{len(job.texts)} of {corpus}", name]
-            spread = f"{min(seconds):.1f} to {max(seconds):.1f}" if len(own) > 1 else "one run"
-            cells += [f"{median:.1f} ({spread})", ratio, f"{max(memory):.2f}"]
-            print(f"| {' | '.join(cells)} |", flush=True)
+    parser.add_argument("groups", nargs="*", default=list(GROUPS), help=f"any of: {', '.join(GROUPS)}")
+    groups, table = parser.parse_args().groups, sys.stdout
+    if unknown := set(groups) - GROUPS.keys():
+        parser.error(f"unknown group {min(unknown)}")
+    os.environ[PLAIN_BARS] = "off"
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    print(*{describe(Hardware.choose(device)): 0 for device in ("cpu", "auto")}, HEADER, sep="\n")
+    with contextlib.redirect_stdout(io.StringIO()):  # Trainer prints its logs there.
+        for row in (row for group in groups for row in GROUPS[group]()):
+            print(row, file=table, flush=True)
 
 
 if __name__ == "__main__":
