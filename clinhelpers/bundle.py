@@ -44,7 +44,7 @@ def gather_wheels(folder: Path) -> None:
         constraints.write_text("".join(f"{n}=={v}\n" for n, v in pins.items() if n != "clinhelpers"))
         command = [sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", str(folder)]
         if subprocess.run(
-            [*command, "--constraint", str(constraints), f"clinhelpers[slurm] @ {_source()}"]
+            [*command, "--constraint", str(constraints), f"clinhelpers[int8,slurm] @ {_source()}"]
         ).returncode:
             raise Unavailable("pip could not gather the wheels. Its own message is above.")
 

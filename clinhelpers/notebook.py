@@ -66,10 +66,8 @@ def execute(settings: Settings) -> tuple[Path, str]:
         require_room(settings.out_folder)
     folder = prepare_folder(settings.out_folder, settings.uses_own_files)
     executed = folder / f"{settings.notebook}.ipynb"
-    for path in (
-        executed,
-        executed.with_suffix(".html"),
-    ):  # They may hold text, so only their owner reads them.
+    # They may hold text, so only their owner reads them.
+    for path in (executed, executed.with_suffix(".html")):
         path.unlink(missing_ok=True)
         path.touch(0o600)
     logging.getLogger("papermill").setLevel(logging.ERROR)

@@ -1,7 +1,9 @@
 """Packed execution against the stock model on padded batches."""
 
 import shutil
+import threading
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -9,7 +11,10 @@ import numpy as np
 import pytest
 import torch
 from huggingface_hub.errors import GatedRepoError
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
+from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModelForTokenClassification
 
 from clinhelpers.encoder import attention
@@ -17,8 +22,11 @@ from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware, find_device
 from clinhelpers.encoder.dropout import dropout
 from clinhelpers.encoder.model import Encoder
+from clinhelpers.encoder.pack import Part, make_pack, round_up
+from clinhelpers.encoder.rotary import lean_rotation
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.recipe import Recipe
+from clinhelpers.tasks.reading import read_rows
 
 PACKED = ["bert", "roberta", "distilbert", "modernbert", "electra"]
 PADDED = ["deberta", "longformer"]
@@ -73,6 +81,56 @@ def test_outputs_and_gradients_equal_the_stock_model(tiny, family, hardware):
         torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-4)
         for ours, theirs in zip(encoder.model.parameters(), stock.parameters(), strict=True):
             torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-6, rtol=1e-3)
+
+
+@pytest.mark.parametrize("family", PACKED)
+def test_a_last_layer_at_picked_positions_gives_the_stock_outputs_and_gradients(tiny, family):
+    encoder = open_encoder(tiny(family, dropout=False))
+    stock, sequences = stock_twin(encoder).train(), random_sequences(LENGTHS)
+    picked = [np.arange(length)[1::7] for length in LENGTHS]
+    rows = np.concatenate([start + own for start, own in zip(np.cumsum([0, *LENGTHS]), picked, strict=False)])
+    (expected := padded_logits(stock, sequences)[rows]).square().mean().backward()
+    with encoder.training(), FlopCounterMode(display=False) as trimmed:
+        (logits := encoder.run(Part(sequences, picked=picked))).square().mean().backward()
+        torch.testing.assert_close(logits, expected, atol=1e-5, rtol=1e-4)
+        for ours, theirs in zip(encoder.model.parameters(), stock.parameters(), strict=True):
+            torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-6, rtol=1e-3)
+    with encoder.training(), FlopCounterMode(display=False) as whole:
+        encoder(sequences).sum().backward()
+    assert trimmed.get_total_flops() < 0.95 * whole.get_total_flops()
+
+
+@pytest.mark.parametrize("family", ["bert", "modernbert", "deberta"])
+def test_packs_side_by_side_give_the_stock_answers_in_order(tiny, family, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(3)
+    encoder = open_encoder(tiny(family), Hardware.choose("cpu", Recipe(pack_tokens=100)))
+    sequences, threads = random_sequences(LENGTHS * 12), set()
+    encoder.model.register_forward_hook(lambda *_: threads.add(threading.get_ident()))
+    found = read_rows(encoder, Part(sequences, picked=[np.arange(len(ids))[::2] for ids in sequences]), 2)
+    expected = padded_logits(stock_twin(encoder), sequences).split(list(map(len, sequences)))
+    torch.testing.assert_close(torch.from_numpy(found), torch.cat([own[::2] for own in expected]))
+    assert len(threads) > 1 and torch.get_num_threads() == 3
+    with pytest.raises(IndexError):
+        read_rows(encoder, Part([ids + 10**6 for ids in sequences]), 2)
+    assert torch.get_num_threads() == 3
+
+
+def test_the_lean_rotation_equals_the_stock_one(tiny):
+    encoder, sequences = open_encoder(tiny("modernbert")), random_sequences(LENGTHS)
+    with lean_rotation(encoder.model.base_model, torch.float32):
+        lean = encoder(sequences)
+    torch.testing.assert_close(lean, padded_logits(stock_twin(encoder), sequences))
+
+
+@given(st.lists(st.integers(1, 600), min_size=1, max_size=40))
+def test_a_rounded_pack_keeps_its_sequences_and_adds_little(lengths):
+    pack = make_pack(Part(random_sequences(lengths)), 2)
+    (rounded, longest), tokens = round_up(pack), sum(lengths)
+    assert rounded["offsets"][: len(lengths) + 1].tolist() == pack["offsets"].tolist()
+    assert all((rounded[name][:, :tokens] == pack[name]).all() for name in ("input_ids", "position_ids"))
+    assert rounded["offsets"][-1] == rounded["input_ids"].size <= tokens + max(128, tokens / 8)
+    assert np.diff(rounded["offsets"]).max() <= longest and rounded["input_ids"].size % 128 == 0
 
 
 @pytest.mark.parametrize(

@@ -198,6 +198,15 @@ def test_a_cas_keeps_its_offsets_after_a_mark_and_an_emoji(tmp_path, form):
     assert corpus.notes["spans without a kind, labelled UNSPECIFIED"] == 1
 
 
+def test_the_type_system_beside_a_cas_is_read_whatever_the_path(tmp_path, monkeypatch):
+    letter().to_xmi(tmp_path / "a.xmi")
+    (tmp_path / "TypeSystem.xml").write_text("<typeSystemDescription>")
+    monkeypatch.chdir(tmp_path)
+    for path in (tmp_path / "a.xmi", "a.xmi", "."):
+        with pytest.raises(FormatError):
+            ch.load(path)
+
+
 @pytest.mark.parametrize(
     ("name", "spoil", "message"),
     [

@@ -113,6 +113,8 @@ def test_the_plain_mean_reverses_the_papers_margin():
 def test_the_worked_metric():
     (row,) = worked.worked_metric("B I O B", {"short": "O I O B"}).frame.to_dict("records")
     assert list(row.values())[2:] == ["2 x 1 / (2 + 2)", "50.00", "50.00", "66.67", "80.00"]
+    (row,) = worked.worked_tokens("B I O B", {"short": "O I O B"}).frame.to_dict("records")
+    assert (row["Token macro F1"], row["Without O"]) == ("73.33", "80.00")
 
 
 def test_cells_stay_text_in_every_format(tmp_path):

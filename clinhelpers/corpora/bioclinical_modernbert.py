@@ -6,13 +6,12 @@ A name that ends in -authors is prepared and split as their code does it, for co
 from dataclasses import replace
 from functools import partial
 
-from clinhelpers.corpora.record import Download, Paper, Record
+from clinhelpers.corpora.record import PHYSIONET, Download, Paper, Record
 
 _AUTHORS = "authors' protocol"
 # Calculated from their rules for splitting.
 _AUTHORS_TEST_SIZES = {"cos": (152,), "social-history": (55, 303), "deid": (366,)}
 _BIONLP = "https://depts.washington.edu/bionlp/data/corpora/files"
-_PHYSIONET = "https://physionet.org/content"
 # A third party's copy of BioCreative's files.
 _CHEMPROT_COPY = (
     "https://raw.githubusercontent.com/jedison-github/"
@@ -60,7 +59,7 @@ _PHENOTYPE = Record(
     access="restricted",
     licence="PhysioNet's data use agreement",
     credit="Moseley et al. 2020; Johnson et al. 2016",
-    source=f"Apply at {_PHYSIONET}/phenotype-annotations-mimic and {_PHYSIONET}/mimiciii/1.4.",
+    source=f"Apply at {PHYSIONET}/phenotype-annotations-mimic and {PHYSIONET}/mimiciii/1.4.",
 )
 _COS = Record(
     "cos",
@@ -95,18 +94,14 @@ _DEID = Record(
     access="restricted",
     licence="PhysioNet's data use agreement",
     credit="Neamatullah et al. 2008",
-    source=f"Apply at {_PHYSIONET}/deidentifiedmedicaltext/1.0.",
+    source=f"Apply at {PHYSIONET}/deidentifiedmedicaltext/1.0.",
 )
 
 
-def as_the_authors(record: Record) -> Record:
-    return replace(
-        record,
-        name=f"{record.name}-authors",
-        title=f"{record.title.rpartition(', ')[0]}, {_AUTHORS}",
+def _as_the_authors(record: Record) -> Record:
+    return record.as_the_authors(
+        _AUTHORS,
         conversion=f"{record.conversion or record.format}_authors",
-        protocol=_AUTHORS,
-        stored_in=record.name,
         test_size=_AUTHORS_TEST_SIZES.get(record.name, ()),
     )
 
@@ -147,7 +142,7 @@ RECORDS = (
     *(
         own
         for record in (_PHENOTYPE, _COS, _SOCIAL_HISTORY, _DEID)
-        for own in (record, as_the_authors(record))
+        for own in (record, _as_the_authors(record))
     ),
     replace(
         _DEID,
@@ -156,7 +151,7 @@ RECORDS = (
         format="deid-expert",
         needs=("id-phi.phrase",),
         stored_in="deid",
-        source=f"{_DEID.source} The spans come with {_PHYSIONET}/deid/1.1.",
+        source=f"{_DEID.source} The spans come with {PHYSIONET}/deid/1.1.",
     ),
     Record(
         "maccrobat",

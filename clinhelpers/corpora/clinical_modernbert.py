@@ -3,12 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from clinhelpers.corpora.record import Download, Paper, Record
+from clinhelpers.corpora.record import GITHUB, Download, Paper, Record
 
-_GITHUB = "https://raw.githubusercontent.com"
 # Third parties' copies.
 _SCIFACT = (
-    f"{_GITHUB}/Omar-Khattab-01/"
+    f"{GITHUB}/Omar-Khattab-01/"
     "Vector_Space_Model_Based_Information_Retrieval_System_for_the_SciFact_Dataset/"
     "68759b82483dded82602b3f3a38e7bbcbbf8ce01/scifact"
 )
@@ -18,7 +17,7 @@ _SCIFACT_CHECKSUMS = {
     "qrels/train.tsv": "a53f2114831916c096b6c37d9e54da68cef4efdcdbd5ed46533601af972acf1d",
     "qrels/test.tsv": "0864bb985e0ca2367ba217977e72004d549054b2b06666ed9d4825ac7c21284c",
 }
-_ICD = f"{_GITHUB}/dhlee4/AcuteOrganFailureInterventionModel/6d8b1e55f35e42e0924150e70195344a584c8fab"
+_ICD = f"{GITHUB}/dhlee4/AcuteOrganFailureInterventionModel/6d8b1e55f35e42e0924150e70195344a584c8fab"
 _ICD_FILE = "CMS32_DESC_LONG_DX.txt"
 
 _roles = partial(

@@ -28,8 +28,9 @@ from clinhelpers.formats.beir import find_collection, read_beir
 from clinhelpers.formats.cblue import find_releases
 from clinhelpers.formats.chemprot import NO_RELATION
 from clinhelpers.formats.columns import Columns, Empty, filled_columns
-from clinhelpers.formats.detect import ALL_SUFFIXES, READERS, detect_format, find_splits
+from clinhelpers.formats.detect import READERS, detect_format
 from clinhelpers.formats.germeval import INOFFENSIVE
+from clinhelpers.formats.layout import ALL_SUFFIXES, find_splits
 from clinhelpers.formats.notes import is_plain, read_notes
 from clinhelpers.formats.phenotype import MISSING_NOTES
 from clinhelpers.formats.table import TABLES

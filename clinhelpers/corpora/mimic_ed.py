@@ -5,11 +5,10 @@ A name that ends in -authors has all of their fields, some of which leak the lab
 
 from dataclasses import replace
 
-from clinhelpers.corpora.record import Download, Record
+from clinhelpers.corpora.record import PHYSIONET, Download, Record
 from clinhelpers.formats.mimic_ed import NOT_ADMITTED
 
 _AUTHORS = "authors' fields and split"
-_PHYSIONET = "https://physionet.org/content"
 # Third parties' copies of PhysioNet's two demos.
 _ED_COPY = (
     "https://raw.githubusercontent.com/HARMONI-Lab/harmoni-yentlbench/"
@@ -44,7 +43,7 @@ _FULL = Record(
     access="restricted",
     licence="PhysioNet's data use agreement",
     credit="Johnson et al. 2023 (MIMIC-IV-ED and MIMIC-IV)",
-    source=f"Apply at {_PHYSIONET}/mimic-iv-ed/2.2 and, for hosp, at {_PHYSIONET}/mimiciv/2.2.",
+    source=f"Apply at {PHYSIONET}/mimic-iv-ed/2.2 and, for hosp, at {PHYSIONET}/mimiciv/2.2.",
 )
 _DEMO = replace(
     _FULL,
@@ -62,15 +61,11 @@ _DEMO = replace(
 
 
 def _as_the_authors(record: Record) -> Record:
-    return replace(
-        record,
-        name=f"{record.name}-authors",
-        title=f"{record.title.rpartition(', ')[0]}, {_AUTHORS}",
+    return record.as_the_authors(
+        _AUTHORS,
         format="mimic-ed-authors",
         needs=(*record.needs, "ed/diagnosis.csv*", "hosp/admissions.csv*"),
         conversion="mimic_ed_authors",
-        protocol=_AUTHORS,
-        stored_in=record.name,
     )
 
 

@@ -1,7 +1,7 @@
 """What is known about a registered corpus, and about a paper's checkpoints."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,6 +9,8 @@ from clinhelpers.formats.archive import packed_or_not
 from clinhelpers.formats.columns import Empty
 from clinhelpers.paths import SAMPLE, PathLike, data_folder
 from clinhelpers.problem import SEVENTY_PERCENT, HeldOut, Task
+
+GITHUB, PHYSIONET = "https://raw.githubusercontent.com", "https://physionet.org/content"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Record:
     source: str = ""
     test_size: tuple[int, ...] = ()
     invented: bool = False
+
+    def as_the_authors(self, protocol: str, **changes: Any) -> "Record":
+        """The same files, prepared and split as a paper's code does it."""
+        name, title = f"{self.name}-authors", f"{self.title.rpartition(', ')[0]}, {protocol}"
+        return replace(self, name=name, title=title, protocol=protocol, stored_in=self.name, **changes)
 
     def folder(self, data_dir: PathLike | None = None) -> Path:
         return (SAMPLE if self.invented else data_folder(data_dir)) / (self.stored_in or self.name)

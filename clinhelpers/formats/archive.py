@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import find_files, is_hidden
 from clinhelpers.formats.text import MAX_FILE_BYTES, TOO_LARGE, read_bytes
 
 _ENDINGS = (".zip", ".tar.gz", ".tgz", ".tar")
@@ -30,6 +29,16 @@ class File:
 
     def read(self) -> bytes:
         return read_bytes(self.path) if self.packed is None else self.packed
+
+
+def find_files(folder: Path, *suffixes: str) -> list[Path]:
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+    return sorted(path for path in found if not is_hidden(path.relative_to(folder)) and path.is_file())
+
+
+def is_hidden(inner: Path) -> bool:
+    """Hidden files and folders hold copies, such as Jupyter's checkpoints, or what macOS knows of a file."""
+    return any(part[0] == "." or part == "__MACOSX" for part in inner.parts)
 
 
 def is_archive(path: Path) -> bool:
@@ -69,7 +78,7 @@ def files_through_zips(source: Path, *suffixes: str, named: str = "") -> list[Fi
 def unpacked(archive: Path, *suffixes: str) -> Iterator[Path]:
     """Its files with these suffixes, in a private folder that is removed again. Errors name the archive."""
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
+        root = Path(scratch).resolve()
         for file in files_in(archive, *suffixes):
             target = root / file.path.relative_to(archive)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +89,8 @@ def unpacked(archive: Path, *suffixes: str) -> Iterator[Path]:
         try:
             yield folder
         except FormatError as error:
-            raise FormatError(archive / error.path.relative_to(root), error.line, error.cause) from None
+            inner = error.path.relative_to(root) if error.path.is_relative_to(root) else error.path.name
+            raise FormatError(archive / inner, error.line, error.cause) from None
 
 
 def _read_archive(archive: Path, suffixes: tuple[str, ...]) -> dict[Path, bytes]:

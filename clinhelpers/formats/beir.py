@@ -16,7 +16,7 @@ import pyarrow as pa
 from clinhelpers.collection import Collection
 from clinhelpers.document import Document
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import find_files
+from clinhelpers.formats.archive import find_files
 from clinhelpers.formats.text import decode_lines, read_bytes, read_rows
 
 _SPLITS = {"train": "train", "dev": "validation", "test": "test"}

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import find_files, same_mention
+from clinhelpers.formats.archive import find_files
+from clinhelpers.formats.standoff import same_mention
 from clinhelpers.formats.text import LINE_END, read_lines, read_text
 
 _OFFSETS = r"(?P<offsets>\d{1,10} +\d{1,10}(?: *; *\d{1,10} +\d{1,10})*)"

@@ -35,14 +35,15 @@ def read_cas(source: Path, notes: Counter[str]) -> list[Document]:
     """A document per file, with the spans of its custom and named-entity layers. A byte-order mark stays."""
     every = files_through_zips(source, ".json", ".xmi", ".xml")
     every += files_in(beside) if (beside := source.resolve().parent / "TypeSystem.xml").is_file() else []
-    systems = {file.path.parent: file for file in every if file.path.name.lower() == "typesystem.xml"}
+    systems = {own.path.parent.resolve(): own for own in every if own.path.name.lower() == "typesystem.xml"}
     files = [file for file in every if is_cas(file) and "INITIAL_CAS" not in str(file.path)]
     curated = [file for file in files if "curation" in file.path.relative_to(source).parts]
     if curated and len(curated) < len(files):
         notes["files outside the folder curation skipped"] += len(files) - len(curated)
     documents: dict[tuple[Any, ...], Document] = {}
     for file in curated or files:
-        system = next((systems[folder] for folder in file.path.parents if folder in systems), None)
+        folders = map(Path.resolve, file.path.absolute().parents)
+        system = next((systems[folder] for folder in folders if folder in systems), None)
         own: Counter[str] = Counter()
         row = _document(_load(file, system), file, own)
         if documents.setdefault((row.group, row.text, *(row.spans or ())), row) is row:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import same_mention
+from clinhelpers.formats.standoff import same_mention, trim
 from clinhelpers.formats.text import read_lines
 
 _START = re.compile(r"\s*START_OF_RECORD=([^|]+)\|{4}([^|]*)\|{4}\s*")
@@ -67,12 +67,10 @@ def read_deid_expert(path: Path, notes: Counter[str]) -> list[Document]:
             raise FormatError(
                 other, number, f"expected a patient and note of {path.name}, start, end, type and text"
             )
-        start, found = int(match[3]), records[match[1], match[2]].text[int(match[3]) : int(match[4])]
-        if not found.strip() or not same_mention(match[6], found):
+        text, start, end = records[match[1], match[2]].text, int(match[3]), int(match[4])
+        if not (found := text[start:end]).strip() or not same_mention(match[6], found):
             raise FormatError(other, number, f"its text is not at its offsets in {path.name}")
-        spans[match[1], match[2]].append(
-            Span(start + len(found) - len(found.lstrip()), start + len(found.rstrip()), match[5])
-        )
+        spans[match[1], match[2]].append(Span(*trim(text, start, start + len(found), notes), match[5]))
     return [Document(".".join(key), record.text, spans[key], key[0]) for key, record in records.items()]
 
 

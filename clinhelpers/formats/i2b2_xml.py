@@ -1,4 +1,4 @@
-"""What the i2b2 corpora in XML share: finding their files, and parsing XML that is not quite well formed."""
+"""What the XML formats share: finding their files, and parsing XML that is not quite well formed."""
 
 import re
 from collections import Counter

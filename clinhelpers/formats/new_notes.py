@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinhelpers.errors import FormatError, SettingError
+from clinhelpers.formats.archive import find_files
 from clinhelpers.formats.columns import Columns, joined_text, named, plain_cell, plain_name
-from clinhelpers.formats.standoff import find_files
 from clinhelpers.formats.table import TABLES, is_table, opening_lines, read_table
 from clinhelpers.formats.text import read_text
 from clinhelpers.limits import MAX_CHARACTERS

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from clinhelpers.document import Document
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.detect import detect_format, named_splits
+from clinhelpers.formats.archive import find_files
+from clinhelpers.formats.detect import detect_format
 from clinhelpers.formats.frame import SPLITS
-from clinhelpers.formats.standoff import find_files
+from clinhelpers.formats.layout import named_splits
 from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, is_tagged, opening_lines
 from clinhelpers.formats.text import read_lines
 

@@ -33,7 +33,8 @@ class _Annotation(NamedTuple):
 def read_phenotype(path: Path, notes: Counter[str]) -> list[Document]:
     """A document per annotation row, named by its note. NOTEEVENTS.csv or .csv.gz lies beside the file."""
     annotations = _read_annotations(path, notes)
-    source = min(path.parent.glob("NOTEEVENTS.csv*"), default=path.with_name("NOTEEVENTS.csv"))
+    plain, packed = path.with_name("NOTEEVENTS.csv"), path.with_name("NOTEEVENTS.csv.gz")
+    source = packed if packed.is_file() and not plain.is_file() else plain
     texts = _read_notes(source, {annotation.note for annotation in annotations})
     documents = []
     for line, note, patient, labels in annotations:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import same_mention
+from clinhelpers.formats.standoff import same_mention, trim
 from clinhelpers.formats.text import read_lines
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
@@ -87,7 +87,4 @@ def _read_mention(path: Path, number: int, fields: list[str], text: str, notes: 
     found = text[start:end]
     if not found.strip() or not same_mention(fields[3], found):
         raise FormatError(path, number, f"the mention is not the text at offsets {start}-{end}")
-    if found != found.strip():
-        notes["mentions trimmed of spaces"] += 1
-        start += len(found) - len(found.lstrip())
-    return Span(start, start + len(found.strip()), fields[4].strip())
+    return Span(*trim(text, start, end, notes), fields[4].strip())

@@ -6,16 +6,6 @@ from pathlib import Path
 from clinhelpers.errors import FormatError
 
 
-def find_files(folder: Path, *suffixes: str) -> list[Path]:
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
-    return sorted(path for path in found if not is_hidden(path.relative_to(folder)) and path.is_file())
-
-
-def is_hidden(inner: Path) -> bool:
-    """Hidden files and folders hold copies, such as Jupyter's checkpoints, or what macOS knows of a file."""
-    return any(part[0] == "." or part == "__MACOSX" for part in inner.parts)
-
-
 def trim(text: str, start: int, end: int, notes: Counter[str]) -> tuple[int, int]:
     mention = text[start:end]
     if mention != mention.strip():

@@ -83,8 +83,8 @@ def read_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line number. The `header` or first line gives the separator.
 
-    Empty cells at the end are dropped. `verbatim` takes only tabs, and leaves quotes and spaces as they are.
-    `exact` keeps them, and a cell's spaces and line ends.
+    Empty cells at the end are dropped, unless `exact`, which also keeps a cell's spaces and line ends.
+    `verbatim` takes only tabs, and leaves quotes and spaces as they are.
     """
     with open_text(path, "" if exact else None) as file:
         ahead, lines = tee(line.removeprefix("\ufeff") for line in file)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from clinhelpers.report.results import Results
-from clinhelpers.report.scores import holm, verdict
+from clinhelpers.report.scores import BETTER, holm, verdict
 from clinhelpers.report.table import INTERVAL, Table, filled, interval, p_value, percent
 from clinhelpers.scoring.intervals import difference
 
@@ -30,7 +30,7 @@ def claim_table(
                 pair[0].cells
                 | {"Claim": claim, "Against": pair[1].entry.model, "Metric": pair[0].problem.metric}
                 | {"Gain": percent(gain.value), INTERVAL: interval(gain.low, gain.high), "p": p_value(p)}
-                | {"Verdict": verdict(pair, p).replace("better", "better" if gain.value > 0 else "worse")}
+                | {"Verdict": verdict(pair, p).replace(BETTER, "better" if gain.value > 0 else "worse")}
                 | {"Training documents": sizes}
             )
         if not pairs:
@@ -51,7 +51,7 @@ def head_table(results: Results, flat: Results) -> Table:
         for title, outcome in zip(("Spans", "Flat tags"), pair, strict=True):
             row[title] = percent(outcome.scores().values[0].mean())
             row[f"{title}, ceiling"] = percent(outcome.facts["ceiling_f1"])
-        said = verdict(pair, gain.p).replace("better", "spans win" if gain.value > 0 else "flat tags win")
+        said = verdict(pair, gain.p).replace(BETTER, "spans win" if gain.value > 0 else "flat tags win")
         rows.append(
             row
             | {"Gain": percent(gain.value), INTERVAL: interval(gain.low, gain.high), "Verdict": said}

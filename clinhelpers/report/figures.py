@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -107,9 +108,11 @@ def _draw(axes: Axes, scores: pd.DataFrame) -> None:
     axes.hlines(
         points["y"], points["low"], points["high"], [colours[m] for m in points["model"]], linewidth=2
     )
-    sns.scatterplot(points, x="value", y="y", hue="model", palette=colours, s=55, zorder=3, ax=axes)
+    shapes = {"style": "model", "markers": dict(zip(colours, cycle("osD^vP"))), "s": 55, "zorder": 3}
+    sns.scatterplot(points, x="value", y="y", hue="model", palette=colours, ax=axes, **shapes)
     if points["published"].notna().any():
-        axes.scatter(points["published"], points["y"], marker="x", c="black", zorder=4, label="published")
+        label = "published for the same model"
+        axes.scatter(points["published"], points["y"], marker="x", c="black", zorder=4, label=label)
     # The grid lines run between the corpora, not through them.
     axes.set_yticks(
         range(len(corpora)), [f"{corpus}\n({title})" if mixed else corpus for corpus, title in titles.items()]

@@ -11,6 +11,7 @@ from clinhelpers.collection import Collection
 from clinhelpers.document import Document
 from clinhelpers.report.answers import spelt_rows
 from clinhelpers.report.highlight import Html, gold_and_predicted, labelled, message
+from clinhelpers.report.mistake_rows import mistake_rows
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.table import Table, percent
 from clinhelpers.scoring.mistakes import KINDS
@@ -28,7 +29,7 @@ _CONFUSIONS_SHOWN = 5
 def error_table(outcomes: Sequence[Outcome], data: str) -> Table:
     rows = []
     for outcome in outcomes:
-        counts = Counter((row["kind"], row["seen"]) for row in outcome.mistakes())
+        counts = Counter((row["kind"], row["seen"]) for row in mistake_rows(outcome))
         row = {"Corpus": outcome.entry.corpus, "Model": outcome.entry.model}
         for kind in KINDS:
             row[kind.capitalize()] = f"{(counts[kind, True] + counts[kind, False]) / len(outcome.runs):,.0f}"
@@ -46,7 +47,7 @@ def error_table(outcomes: Sequence[Outcome], data: str) -> Table:
 def confusion_table(outcomes: Sequence[Outcome], data: str) -> Table:
     rows = []
     for outcome in outcomes:
-        counts = Counter((row["gold_label"], row["predicted_label"]) for row in outcome.mistakes())
+        counts = Counter((row["gold_label"], row["predicted_label"]) for row in mistake_rows(outcome))
         rows += [
             outcome.cells
             | {"Gold": gold or "(absent)", "Predicted": predicted or "(absent)"}
@@ -145,7 +146,7 @@ def _rows(outcome: Outcome, splits: Splits | None) -> Iterator[dict[str, Any]]:
         for run in outcome.runs
         if splits and outcome.problem.task in ("triples", "linking")
     }
-    for row in (row for row in outcome.mistakes() if row["kind"] != "correct"):
+    for row in (row for row in mistake_rows(outcome) if row["kind"] != "correct"):
         document = documents[row["document"]] if documents else None
         for side in (side for side in _SIDES if row.get(side)):
             start, end, label, _ = row[side]

@@ -1,24 +1,21 @@
 """The stored runs of one model on one corpus, as numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from clinhelpers.document import TERM, Span
 from clinhelpers.problem import Problem
 from clinhelpers.report.probabilities import Probabilities
 from clinhelpers.scoring import classes, curves, tokens
 from clinhelpers.scoring.intervals import Scores, resample
 from clinhelpers.scoring.metrics import count_names, metric_names, score
-from clinhelpers.scoring.mistakes import classify, wrong_labels
 from clinhelpers.study.manifest import Entry
-from clinhelpers.study.store import Store, StoredRun
+from clinhelpers.study.store import Store
 
 
 class Outcome:
@@ -130,65 +127,6 @@ class Outcome:
             if self.record["train_documents"]
             else "",
         }
-
-    def mistakes(self) -> Iterator[dict[str, Any]]:
-        """In every run, a row for each gold span and spurious prediction, for each wrong label,
-        or for each relevant document outside the first ten.
-        """
-        finders = {"tagging": self._span_mistakes, "retrieval": self._unretrieved}
-        finders |= {"triples": self._triple_mistakes, "linking": self._term_mistakes}
-        find = finders.get(self.problem.task, self._label_mistakes)
-        for run in self.runs:
-            seed = run.record["settings"].get("seed")
-            for row in find(run):
-                yield {"corpus": self.entry.corpus, "model": self.entry.model, "seed": seed, **row}
-
-    def _span_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
-        sides: dict[int, tuple[dict[Span, bool], dict[Span, bool]]] = defaultdict(lambda: ({}, {}))
-        for row in run.table(self.split, "spans").to_dict("records"):
-            fragments = tuple((int(start), int(end)) for start, end in row["fragments"])
-            span = Span(row["start"], row["end"], self.labels[row["label"]], fragments)
-            sides[row["document"]][0 if row["gold"] else 1][span] = row["seen"]
-        for document, (gold, predicted) in sides.items():
-            for kind, wanted, found in classify(gold, predicted):
-                seen = gold[wanted] if wanted else found and predicted[found]
-                yield {"document": document, "kind": kind, "seen": seen, "gold": wanted, "predicted": found}
-
-    def _triple_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
-        table = run.table(self.split, "triples")
-        table["label"] = [self.problem.schemas[schema][1] for schema in table["schema"]]
-        places = ["document", "subject_start", "subject_end", "object_start", "object_end", "label"]
-        return _unmatched(table[table.groupby(places)["gold"].transform("nunique") == 1])
-
-    def _term_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
-        table = run.table(self.split, "terms").assign(label=TERM)
-        return _unmatched(table[table["gold"] != table["kept"]])
-
-    def _unretrieved(self, run: StoredRun) -> Iterator[dict[str, Any]]:
-        for query, (rows, _, judgements) in enumerate(run.table(self.split, "rankings").to_numpy()):
-            for row in (row for row, grade in judgements if grade > 0 and row not in rows[:10]):
-                yield {
-                    "document": query,
-                    "kind": "missed",
-                    "relevant": row,
-                    "first": rows[0] if len(rows) else None,
-                }
-
-    def _label_mistakes(self, run: StoredRun) -> Iterator[dict[str, Any]]:
-        names: dict[int | None, str] = dict(enumerate(self.labels))
-        for document, (gold, predicted, scores, *_) in enumerate(run.table(self.split, "labels").to_numpy()):
-            for kind, wanted, found, confidence in wrong_labels(
-                gold, predicted, scores, self.problem.multi_label
-            ):
-                labels = {"gold_label": names.get(wanted), "predicted_label": names.get(found)}
-                yield {"document": document, "kind": kind, **labels, "confidence": confidence}
-
-
-def _unmatched(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    for position, row in zip(table.index, table.to_dict("records"), strict=True):
-        kind, side = ("missed", "gold") if row["gold"] else ("spurious", "predicted")
-        found = {"document": row["document"], "kind": kind, "seen": row["seen"], "confidence": row["score"]}
-        yield found | {f"{side}_label": row["label"], "row": position}
 
 
 def by_model(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:

@@ -128,9 +128,8 @@ def _score_row(outcome: Outcome) -> dict[str, Any]:
 
 def _row(outcome: Outcome, *remarks: str) -> dict[str, Any]:
     one_seed = outcome.seeded and len(outcome.runs) == 1
-    return outcome.cells | {
-        "Note": "; ".join(filter(None, [*remarks, outcome.failure, TEST_NOISE_ONLY * one_seed]))
-    }
+    notes = dict.fromkeys([*remarks, outcome.failure, TEST_NOISE_ONLY * one_seed])
+    return outcome.cells | {"Note": "; ".join(filter(None, notes))}
 
 
 def _f1_cells(scores: Callable[[str], Scores]) -> dict[str, str]:
@@ -147,7 +146,9 @@ def _average_rows(outcomes: Sequence[Outcome], corpora: int) -> list[dict[str, A
     rows, models = [], [(own, averages(own)) for own in by_model(outcomes) if len(own) > 1]
     for kind in ("plain mean", "micro average"):
         for own, found in models:
-            row = _row(own[0], f"over {len(own)} of {corpora} corpora") | _f1_cells(found[kind].__getitem__)
+            fewest = min(own, key=lambda outcome: len(outcome.runs))
+            row = _row(fewest, f"over {len(own)} of {corpora} corpora", *(one.failure for one in own))
+            row |= _f1_cells(found[kind].__getitem__)
             rows.append(row | {"Corpus": kind, "Training documents": ""})
     return rows
 

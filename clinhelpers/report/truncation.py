@@ -1,24 +1,25 @@
 """What truncation costs: in text that goes unread, and in score."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from clinhelpers.report.results import Results
-from clinhelpers.report.scores import verdict
+from clinhelpers.report.scores import BETTER, verdict
 from clinhelpers.report.table import INTERVAL, Table, filled, interval, percent
 from clinhelpers.scoring.intervals import difference
 from clinhelpers.study.study import Study
 
+_LIMITS = (512, 4096, 8192)
 
-def length_table(study: Study, limits: Sequence[int] = (512, 4096, 8192)) -> Table:
+
+def length_table(study: Study) -> Table:
     """A window that a recipe sets is a limit too."""
     models = defaultdict(list)
     for (corpus, model), lengths in study.lengths.items():
         cells = {"Median": f"{np.median(lengths.lengths):,.0f}", "Longest": f"{lengths.lengths.max():,}"}
-        for limit in filter(None, [*limits, study.plans[corpus, model].recipe.window]):
+        for limit in filter(None, [*_LIMITS, study.plans[corpus, model].recipe.window]):
             shares = (f"{100 * share:.1f}" for share in lengths.beyond(limit) if share is not None)
             cells[f"Beyond {limit:,}"] = " / ".join(shares)
         models[corpus, tuple(cells.items())].append(model)
@@ -59,7 +60,7 @@ def truncation_table(results: Results, reversed_results: Results) -> Table:
                 "Cost": percent(gain.value),
                 INTERVAL: interval(gain.low, gain.high),
                 "Verdict": f"{'whole' if gain.value > 0 else 'truncated'} is better"
-                if found == "better"
+                if found == BETTER
                 else found,
                 "Ceilings": " / ".join(filter(None, ceilings)),
             }

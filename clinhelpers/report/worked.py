@@ -41,7 +41,7 @@ def worked_tokens(gold: str, answers: Mapping[str, str]) -> Table:
     wanted, rows = gold.split(), []
     for name, answer in answers.items():
         given = _checked_tags(wanted, name, answer)
-        sides = [[tag[2:] or "O" for tag in tags] for tags in (wanted, given)]
+        sides = [[own[1] or "O" for own in map(parse_tag, tags) if own] for tags in (wanted, given)]
         types = sorted({*sides[0], *sides[1]} - {"O"})
         rows.append(
             {"Answer": name, "Tags": " ".join(given)}

@@ -32,13 +32,17 @@ def claim(found: Found | Extracted | Linked) -> Any:
     return found.triple[:3] if isinstance(found, Extracted) else found[0]
 
 
+def kept_claims(prediction: Sequence[Any]) -> set[Any]:
+    """A linker also lists the candidates that it turned down."""
+    return {claim(found) for found in prediction if getattr(found, "kept", True)}
+
+
 def count(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> NDArray[np.int32]:
     """An array of documents x labels x COUNTS."""
     index = {label: position for position, label in enumerate(problem.labels)}
     counts = np.zeros((len(documents), len(index), len(COUNTS)), np.int32)
     for row, document, prediction in zip(counts, documents, predictions, strict=True):
-        gold, offered = gold_set(document), set(map(claim, prediction))
-        kept = {claim(found) for found in prediction if getattr(found, "kept", True)}
+        gold, offered, kept = gold_set(document), set(map(claim, prediction)), kept_claims(prediction)
         for column, answers in enumerate((gold & kept, kept, gold, gold & offered)):
             for answer in answers:
                 row[index[TERM if problem.task == "linking" else answer[1]], column] += 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from clinhelpers.document import Decision
 from clinhelpers.encoder.model import Encoder
-from clinhelpers.scoring.answers import claim
+from clinhelpers.scoring.answers import kept_claims
 
 _SHARE, _MOST = 32, 200
 
@@ -67,6 +67,4 @@ def vectors_agree(pairs: list[tuple[Any, Any]]) -> str:
 
 
 def _answers(prediction: Any) -> set[Any]:
-    if isinstance(prediction, Decision):
-        return set(prediction.labels)
-    return {claim(found) for found in prediction if getattr(found, "kept", True)}
+    return set(prediction.labels) if isinstance(prediction, Decision) else kept_claims(prediction)

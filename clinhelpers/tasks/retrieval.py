@@ -38,10 +38,8 @@ class Bm25:
 
     def __init__(self, problem: Problem, train: Sequence[Document], validation: Sequence[Document]) -> None:
         assert problem.collection is not None
-        self._collection, self._index = (
-            problem.collection,
-            bm25s.BM25(csc_backend="scipy"),
-        )  # It needs less memory.
+        self._collection = problem.collection
+        self._index = bm25s.BM25(csc_backend="scipy")  # That backend needs less memory.
         self._tokenizer = bm25s.tokenization.Tokenizer(
             splitter=TERM.findall, stopwords="en", stemmer=Stemmer.Stemmer("english")
         )

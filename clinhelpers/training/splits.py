@@ -83,7 +83,7 @@ def make_folds(corpus: Corpus, folds: int) -> list[Splits]:
 
 
 def count_folds(corpus: Corpus, wanted: int | Literal["auto"]) -> int:
-    """ "auto" is five if a fifth would be too little for a test set, and otherwise one."""
+    """For "auto", five if a fifth would be too little for a test set, and otherwise one."""
     if wanted == 1:
         return 1
     if "test" in corpus or corpus.hidden_test or corpus.task not in ("tagging", "classification"):

@@ -1,0 +1,130 @@
+"""Which split each file of a folder holds."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from clinhelpers.errors import FormatError
+from clinhelpers.formats.archive import is_archive
+from clinhelpers.formats.cas import holds_cas
+from clinhelpers.formats.detect import annotation_files
+from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, names_text, opening_lines
+
+_SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
+ALL_SUFFIXES = sorted({*_SUFFIXES, *TABLES, ".ann", ".con", ".xml", ".xmi"})
+_SHARD = re.compile(r"-\d+-of-\d+")
+_SPLIT_NAMES = {
+    split: re.compile(rf"(?<![a-z])({names})(?![a-z])|({names})set")
+    for split, names in {
+        "train": "train|training",
+        "validation": "dev|devel|develop|development|val|valid|validation|testa",
+        "test": "test|testing|testb",
+    }.items()
+}
+
+
+def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
+    """Files or folders by split, going by their names. A source without such names is the split "all"."""
+    if not source.is_dir():
+        return {"all": [source]}
+    entries = sorted(path for path in source.iterdir() if not path.name.startswith((".", "~$")))
+    if concepts := annotation_files(source):
+        if archives := sum(map(is_archive, entries)):
+            notes["archives in the folder not searched for annotations"] += archives
+        by_file = all(path.suffix == ".xml" and path in entries and named_splits(path) for path in concepts)
+        parts = concepts if by_file else _note_folders(source, entries, concepts)
+        if not parts:
+            return {"all": [source]}
+    else:
+        parts = _corpus_files(entries)
+        if not parts and holds_cas(source):
+            return {"all": [source]}
+        if not any(map(named_splits, parts)) and (folders := _split_folders(entries)):
+            return folders
+        _require_no_lost_split(entries, parts)
+        if ignored := len(entries) - len(parts):
+            notes["other files and folders skipped"] += ignored
+    if not parts and any(map(is_archive, entries)):
+        raise FormatError(source, None, "give the path of one archive, or load a registered corpus by name")
+    if not parts:
+        raise FormatError(source, None, f"the folder holds no corpus in {', '.join(ALL_SUFFIXES)} files")
+    if not any(map(named_splits, parts)):
+        return {"all": parts}
+    splits = {split: [path for path in parts if named_splits(path) == [split]] for split in _SPLIT_NAMES}
+    for path in parts:
+        named = named_splits(path)
+        if len(named) > 1 and all(splits[split] for split in named):  # Such as train_dev.tsv.
+            notes["files that join two splits skipped"] += 1
+        elif len(named) != 1:
+            raise FormatError(
+                path, None, "its name does not say whether it is train, dev or test; rename or move it"
+            )
+    for split, paths in splits.items():
+        if len({_SHARD.sub("", path.name) for path in paths}) > 1:
+            raise FormatError(
+                paths[1], None, f"{paths[0].name} is the {split} split too; join them or move one"
+            )
+    return {split: paths for split, paths in splits.items() if paths}
+
+
+def _split_folders(entries: list[Path]) -> dict[str, list[Path]]:
+    """As in train/data.csv and test/data.csv."""
+    splits: dict[str, list[Path]] = {}
+    for folder in (path for path in entries if path.is_dir() and len(named_splits(path)) == 1):
+        if files := _corpus_files(sorted(own for own in folder.iterdir() if own.suffix.lower() in TABLES)):
+            splits.setdefault(named_splits(folder)[0], []).extend(files)
+    return splits
+
+
+def _require_no_lost_split(entries: list[Path], parts: list[Path]) -> None:
+    read = {split for path in parts for split in named_splits(path)}
+    for path in entries if read else ():
+        if path.suffix.lower() in TABLES and set(named_splits(path)) - read:
+            cause = (
+                f"it is of another kind than {parts[0].name}; save every split in the same way, or move it"
+            )
+            raise FormatError(path, None, cause)
+
+
+def _corpus_files(entries: list[Path]) -> list[Path]:
+    """One kind of file: the first that names its splits, or else the first that is there."""
+    files = [path for path in entries if path.is_file()]
+    tables = [path for path in files if path.suffix.lower() == ".csv" and names_text(opening_lines(path))]
+    kinds = [
+        tables,
+        list(filter(_is_corpus_file, files)),
+        *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], PARQUET, EXCEL, JSON)),
+    ]
+    return max(kinds, key=lambda paths: (any(map(named_splits, paths)), bool(paths)))
+
+
+def _is_corpus_file(path: Path) -> bool:
+    if not path.is_file() or re.match("(?i)readme|licen[sc]e", path.name):
+        return False
+    ending = path.name.rpartition(".")[2]
+    return path.suffix.lower() in _SUFFIXES or bool(named_splits(ending))  # As in eng.train.
+
+
+def _note_folders(source: Path, entries: list[Path], concepts: list[Path]) -> list[Path]:
+    """The folders that hold one split's annotation files each; none if the notes are not split."""
+    names = {path.stem for path in concepts}
+    for path in filter(_is_corpus_file, entries):
+        if path.stem not in names and (path.suffix.lower() != ".txt" or named_splits(path)):
+            raise FormatError(
+                path,
+                None,
+                f"it lies in a folder with {concepts[0].suffix} files; keep one format in a folder",
+            )
+    parts = [entry for entry in entries if any(entry in path.parents for path in concepts)]
+    if any(map(named_splits, parts)) and all(path.parent != source for path in concepts):
+        return parts
+    if len({split for path in concepts for split in named_splits(str(path.relative_to(source)))}) > 1:
+        raise FormatError(
+            source, None, "put each split's notes into a folder of its own here: train, dev, test"
+        )
+    return []
+
+
+def named_splits(path: Path | str) -> list[str]:
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", path if isinstance(path, str) else path.name).lower()
+    return [split for split, pattern in _SPLIT_NAMES.items() if pattern.search(name)]
