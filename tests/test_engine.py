@@ -184,6 +184,20 @@ def test_attention_with_dropout_averages_to_attention_without(band):
     assert (draws.mean(0) - exact).abs().max() < 0.15
 
 
+def test_attention_over_sentences_equals_autograds_with_the_same_dropout(monkeypatch):
+    states, found = torch.randn(3, 1, sum(LENGTHS), 4, 8, requires_grad=True), []
+    for longest in (100, 0):
+        monkeypatch.setattr(attention, "_SENTENCE_TOKENS", longest)
+        torch.manual_seed(0)
+        boundaries = attention.Boundaries(LENGTHS, 0)
+        output, _ = attention.packed_attention(
+            None, *states.transpose(2, 3), None, boundaries=boundaries, dropout=0.3
+        )
+        found.append((output, *torch.autograd.grad(output.sin().sum(), states)))
+        assert boundaries.is_sentences == bool(longest)
+    torch.testing.assert_close(*found)
+
+
 def test_dropout_has_the_rate_and_scale_asked_for():
     torch.manual_seed(0)
     kept = dropout(torch.ones(1001, 999), 0.1)

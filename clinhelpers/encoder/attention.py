@@ -9,8 +9,11 @@ from torch import Tensor, nn
 from transformers import AttentionInterface
 
 from clinhelpers.encoder.dropout import dropout as drop
+from clinhelpers.encoder.dropout import is_drawable
+from clinhelpers.encoder.sentences import SentenceAttention
 
 PACKED = "clinhelpers_packed"
+_SENTENCE_TOKENS = 256  # Longer sequences spend their time on arithmetic.
 
 
 def group_lengths(lengths: Sequence[int], limit: int) -> list[list[int]]:
@@ -33,6 +36,7 @@ class Boundaries:
     """
 
     def __init__(self, lengths: Sequence[int], segment_tokens: int) -> None:
+        self.lengths, self.is_sentences = lengths, not segment_tokens and max(lengths) <= _SENTENCE_TOKENS
         groups = (tuple(lengths[row] for row in group) for group in group_lengths(lengths, segment_tokens))
         self.segments = [(group, len(list(rows))) for group, rows in groupby(groups)]
         self.sizes = [sum(group) * rows for group, rows in self.segments]
@@ -77,6 +81,9 @@ def packed_attention(
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     if isinstance(boundaries, FlashBoundaries):
         return _attend_in_flash(query, key, value, boundaries, reach, scale, dropout), None
+    if boundaries.is_sentences and is_drawable(dropout) and reach is None and query.dtype == torch.float32:
+        heads_first = (own.squeeze(0) for own in (query * scale, key, value))
+        return SentenceAttention.apply(*heads_first, boundaries.lengths, dropout).transpose(0, 1)[None], None
     # Unlike slices, split() has one backward node for all segments, and tokens-first makes it contiguous.
     parts = [states.transpose(1, 2).split(boundaries.sizes, dim=1) for states in (query, key, value)]
     outputs = []

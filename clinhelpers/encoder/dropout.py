@@ -7,16 +7,22 @@ _LEVELS = 2**16
 
 
 def dropout(values: Tensor, rate: float) -> Tensor:
-    """Draws 16 random bits per element, so the rate is rounded to a multiple of 1/65,536."""
-    dropped = round(rate * _LEVELS)
-    if values.device.type != "cpu" or not 0 < dropped < _LEVELS:
+    if values.device.type != "cpu" or not is_drawable(rate):
         return nn.functional.dropout(values, rate)
-    size = values.numel()
+    return values * keep_mask(values.shape, rate).to(values.dtype)
+
+
+def is_drawable(rate: float) -> bool:
+    return 0 < round(rate * _LEVELS) < _LEVELS
+
+
+def keep_mask(shape: torch.Size, rate: float) -> Tensor:
+    """Zeros and factors. It draws 16 bits per element, so the rate is rounded to a multiple of 1/65,536."""
+    dropped, size = round(rate * _LEVELS), shape.numel()
     bits = torch.empty((size + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-    levels = bits.view(torch.int16)[:size].view(values.shape)
+    levels = bits.view(torch.int16)[:size].view(shape)
     # Comparing straight into floats is vectorised; a boolean mask is not.
-    keep = levels.float().ge_(dropped - _LEVELS // 2).mul_(_LEVELS / (_LEVELS - dropped))
-    return values * keep.to(values.dtype)
+    return levels.float().ge_(dropped - _LEVELS // 2).mul_(_LEVELS / (_LEVELS - dropped))
 
 
 class Dropout(nn.Dropout):
