@@ -7,6 +7,7 @@ import pytest
 
 import clinhelpers as ch
 from clinhelpers.report import papers, worked
+from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.table import Table
 
 HOSTILE = ["=1+1", "<script>x</script>", r"$\frac{a$ & 5%_|", "@SUM(A1)", "[a](http://b)"]
@@ -33,6 +34,12 @@ def test_both_averages_are_given_by_name(two_corpora):
         "micro average": "83.33",
     }
     assert table.loc["plain mean", "Note"] == "over 2 of 2 corpora"
+
+
+def test_an_average_names_a_failure_on_any_of_its_corpora(two_corpora, monkeypatch):
+    monkeypatch.setattr(Outcome, "failure", property(lambda own: "it failed" * (own.entry.corpus == "small")))
+    table = ch.evaluate(two_corpora, []).table().frame.set_index("Corpus")
+    assert table.loc["plain mean", "Note"] == "over 2 of 2 corpora; it failed"
 
 
 def test_errors_are_counted_by_kind_and_by_seen(two_corpora):

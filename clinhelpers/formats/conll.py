@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from clinhelpers.document import WITH_PATIENT, Document, join_words
@@ -25,9 +26,17 @@ _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 @dataclass(repr=False)
 class Sentence:
     line: int
-    words: list[str]
-    tags: list[list[str]]  # One list per column of tags.
+    rows: list[list[str]]  # A word and its tags.
     group: str | None  # Its patient or source document, if the file sets several apart.
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [row[0] for row in self.rows]
+
+    @cached_property
+    def tags(self) -> list[list[str]]:
+        """One list per column of tags."""
+        return [[row[column] for row in self.rows] for column in range(1, len(self.rows[0]))]
 
 
 @dataclass
@@ -47,7 +56,11 @@ def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> lis
     sentences: list[Sentence] = []
     sentence: Sentence | None = None
     columns, tidy, document = _Columns(list(range(-tag_columns, 0))), _Tags(notes), 0
+    known: dict[str, list[str]] = {}  # Most lines recur, and inside a sentence they mean the same again.
     for number, line in enumerate(lines, 1):
+        if sentence and (row := known.get(line)):
+            sentence.rows.append(row)
+            continue
         fields = _split(line)
         if not fields or fields[0] == _MARKER:
             sentence = None
@@ -73,11 +86,11 @@ def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> lis
         columns.width = len(fields)
         group = f"{path.name}#{document}" if columns.group is None else fields[columns.group]
         if sentence is None or sentence.group != group:
-            sentence = Sentence(number, [], [[] for _ in tags], group)
+            sentence = Sentence(number, [], group)
             sentences.append(sentence)
-        sentence.words.append(fields[columns.word])
-        for column_tags, tag in zip(sentence.tags, tags, strict=True):
-            column_tags.append(tag)
+        sentence.rows.append(row := [fields[columns.word], *tags])
+        if columns.group is None:
+            known[line] = row
     _check(path, sentences, has_spare_columns=tag_columns == 1 and columns.width > 2)
     if columns.group is None and sentences[0].group == sentences[-1].group:
         for sentence in sentences:
@@ -109,14 +122,14 @@ def _check(path: Path, sentences: list[Sentence], has_spare_columns: bool) -> No
     """Faults that no single line shows."""
     if not sentences:
         raise FormatError(path, None, "the file holds no tagged words")
-    longer = [sentence.words for sentence in sentences if len(sentence.words) > 1]
-    if has_spare_columns and longer and all(len(set(w)) == 1 or "".join(w).isdecimal() for w in longer):
+    longer = [sentence.words for sentence in sentences if has_spare_columns and len(sentence.rows) > 1]
+    if longer and all(len(set(w)) == 1 or "".join(w).isdecimal() for w in longer):
         cause = (
             "the first column holds numbers or ids, not words; remove it, or add a header with word and tag"
         )
         raise FormatError(path, sentences[0].line, cause)
     for sentence in sentences:
-        for tags in sentence.tags:
+        for tags in (own for own in sentence.tags if _BARE_INSIDE in own or "|" in "".join(own)):
             for position, tag in enumerate(tags):
                 if "|" in tag:
                     raise FormatError(path, sentence.line + position, "the word has several tags; keep one")
