@@ -260,16 +260,16 @@ def test_running_out_of_memory_splits_the_pack_and_keeps_the_batch(tiny, monkeyp
     )
     texts = corpus["test"]["text"]
     roomy = ch.finetune(tiny(family, dropout=False), corpus, recipe=recipe)
-    forward, passes = Encoder.__call__, []
+    forward, passes = Encoder._pass, []
 
-    def cramped(encoder, sequences, *rest):
-        output = forward(encoder, sequences, *rest)
-        passes.append(sum(map(len, sequences)))
+    def cramped(encoder, way, part, *rest):
+        output = forward(encoder, way, part, *rest)
+        passes.append(sum(map(len, part.sequences)))
         if passes[-1] > 300 or len(passes) == 9:  # Once also after some gradient has been added up.
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return output
 
-    monkeypatch.setattr(Encoder, "__call__", cramped)
+    monkeypatch.setattr(Encoder, "_pass", cramped)
     model = ch.finetune(tiny(family, dropout=False), corpus, recipe=recipe)
     assert model.encoder.describe()["pack_after_memory_ran_out"] <= 300 < passes[0]
     torch.testing.assert_close(
@@ -279,14 +279,14 @@ def test_running_out_of_memory_splits_the_pack_and_keeps_the_batch(tiny, monkeyp
 
 
 def test_memory_that_suffices_for_nothing_fails_after_recomputing(tiny, sample, monkeypatch):
-    forward, recomputed = Encoder.__call__, []
+    forward, recomputed = Encoder._pass, []
 
     def full(encoder, *rest):
         forward(encoder, *rest)
         recomputed.append(encoder.describe()["recomputed_activations"])
         raise torch.OutOfMemoryError("CUDA out of memory.")
 
-    monkeypatch.setattr(Encoder, "__call__", full)
+    monkeypatch.setattr(Encoder, "_pass", full)
     with pytest.raises(RunsFailed, match="Memory ran out"):
         ch.evaluate(sample, tiny(), seeds=1)
     assert (recomputed[0], recomputed[-1]) == (False, True)
