@@ -25,6 +25,7 @@ from clinhelpers.progress import PLAIN_BARS
 from clinhelpers.report.output import prepare_folder, require_room
 from clinhelpers.study.settings import OWN_NOTES, Settings
 
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -101,6 +102,7 @@ def _write_copies(executed: Path) -> str:
     for cell in notebook.cells:
         if cell.cell_type == "code":  # Progress bars have been seen in the terminal.
             cell.outputs = [output for output in cell.outputs if not _is_progress(output)]
+    notebook.metadata.pop("widgets", None)  # For those of a download, the page would fetch a script.
     nbformat.write(notebook, executed)
     answers = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", ())]
     if answers:
@@ -120,4 +122,4 @@ def _is_for_programmers(cell: Any) -> bool:
 
 
 def _is_progress(output: Mapping[str, Any]) -> bool:
-    return output.get("name") == "stderr" and "\r" in output["text"]
+    return _WIDGET in output.get("data", ()) or (output.get("name") == "stderr" and "\r" in output["text"])

@@ -12,7 +12,7 @@ import papermill
 import pytest
 from shell import MARKER, assert_no_marker, call, modified, options
 
-from clinhelpers.notebook import notebook_names
+from clinhelpers.notebook import _write_copies, notebook_names
 from clinhelpers.paths import BUNDLED, NOTEBOOKS, SAMPLE
 from clinhelpers.study.settings import Parameters
 
@@ -244,6 +244,16 @@ def test_a_failing_cell_exits_with_its_cause_and_leaves_the_notebook(tmp_path, t
     page = (tmp_path / "out" / "demo" / "biobert" / "biobert.html").read_text()
     assert "line 2" in page
     assert MARKER not in page + done.stderr
+
+
+def test_a_downloads_progress_bar_leaves_no_trace_and_no_script_in_the_page(tmp_path):
+    widget = "application/vnd.jupyter.widget-view+json"
+    bar = nbformat.v4.new_output("display_data", {"text/plain": "Fetching", widget: {"model_id": "a"}})
+    state = {"widgets": {widget.replace("view", "state"): {"state": {}}}}
+    cells = [nbformat.v4.new_code_cell("1", outputs=[bar])]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=state), executed := tmp_path / "a.ipynb")
+    _write_copies(executed)
+    assert not re.search("Fetching|unpkg|jupyter-widgets/", executed.with_suffix(".html").read_text())
 
 
 def test_the_wheel_carries_what_a_run_needs(tmp_path):

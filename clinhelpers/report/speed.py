@@ -90,6 +90,6 @@ def _setting(timings: pd.DataFrame) -> str:
 
 
 def machine(timed: pd.DataFrame) -> str:
-    return "Timed on {device_name} ({device}, {threads:.0f} host threads) in {precision}".format(
+    return "Timed on {device_name} ({device}, host threads: {threads:.0f}) in {precision}".format(
         **timed.iloc[0]
     )
