@@ -67,7 +67,7 @@ def int8_loss() -> Iterator[Row]:
         work = f"Tag ncbi-disease's validation split in int8, {NAMES[model]} trained on {count:,} sentences"
         ours, lost = (
             f"{int8:.2f} F1, {found['faster']:.2f}x our fp32",
-            f"{loss:.2f} lost ({low:.1f} to {high:.1f})",
+            f"loss {loss:.2f} ({low:.1f} to {high:.1f})",
         )
         yield Row(work, ours, f"fp32: {fp32:.2f} F1", lost, "under 0.5", loss < 0.5)
 

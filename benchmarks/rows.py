@@ -43,6 +43,7 @@ def races(
     ours = duration(seconds[OURS]) + f", {note}" * bool(note)
     for rival in (name for name in seconds if name != OURS):
         ratio, target = seconds[rival] / seconds[OURS], (targets or {}).get(rival, 0)
+        ratio = min(ratio, target - 0.01) if ratio < target else ratio  # A miss is never rounded up to a hit.
         result, wanted = f"{ratio:,.{2 if ratio < 100 else 0}f}x", f"{target:g}x" * bool(target)
         yield Row(work, ours, f"{rival}: {duration(seconds[rival])}", result, wanted, ratio >= target)
         work = ours = ""

@@ -57,10 +57,17 @@ def test_the_loss_equals_seqevals(saved, sample):
         tags = ch.load_model(saved, "cpu", int8=name == "int8").tag([row.text.split(" ") for row in rows])
         assert found[name] == pytest.approx(f1_score(gold, tags))
     assert found["low"] <= found["loss"] == pytest.approx(found["fp32"] - found["int8"])
-    assert found["fp32"] > 0.4 and abs(found["loss"]) < 0.03
-    for other in ("sample-chemprot", "sample-i2b2"):
+    assert found["fp32"] > 0.4 and abs(found["loss"]) < 0.1  # One entity is worth 0.03 here.
+    for other in ("sample-chemprot", "sample-i2b2", "sample-notes"):
         with pytest.raises(SettingError, match="does not have the task and the labels"):
             ch.int8_loss(saved, other)
+
+
+def test_the_sample_skips_blanks_and_says_when_it_shows_nothing(saved, capsys):
+    assert ch.load_model(saved, int8=True).predict(["", " "]) == [[], []]
+    assert "int8" not in capsys.readouterr().err
+    ch.load_model(saved, int8=True).predict(["", "."])
+    assert "1 text: neither found anything" in capsys.readouterr().err
 
 
 def test_a_model_in_int8_saves_its_exact_weights(saved, tmp_path):

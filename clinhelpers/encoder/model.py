@@ -78,7 +78,7 @@ class Encoder:
 
     def quantize(self) -> None:
         if not self.hardware.on_cpu or self.hardware.precision != "fp32":
-            raise SettingError("int8 is for a CPU. Leave the device and the precision at 'auto'.")
+            raise SettingError("int8 goes with a CPU and fp32 only. Leave device and precision at 'auto'.")
         rounded = self._forward.twin()
         quantize(rounded.model)
         self._twins[True], self.int8 = [rounded], True

@@ -1,6 +1,7 @@
 """What int8 costs a saved model on labelled text."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,21 @@ from clinhelpers.errors import SettingError
 from clinhelpers.paths import PathLike
 from clinhelpers.scoring import metrics
 from clinhelpers.scoring.intervals import Scores, difference, group_ordinals, resample, sum_by_group
+from clinhelpers.tasks.entities import EntityFinder
 from clinhelpers.tasks.int8_check import exactly
-from clinhelpers.tasks.kinds import load_model
+from clinhelpers.tasks.kinds import MODELS, load_model
 
 
 def int8_loss(folder: PathLike, corpus: Corpus | PathLike, split: str | None = None) -> pd.Series:
-    """F1 in fp32 and in int8, the `loss` with its paired 95% interval, and how much `faster` int8 was.
+    """F1 in fp32 and in int8, the `loss` with its paired 95% interval, and how much `faster` one pass was.
 
     The split is "validation", or else the corpus's last. Classes are scored by macro F1.
     """
     corpus, model = as_corpus(corpus), load_model(folder, int8=True)
+    mismatch = SettingError(f"{corpus.name} does not have the task and the labels of {folder}.")
+    kind: Any = EntityFinder if corpus.task == "tagging" else MODELS.get(corpus.task, ())
+    if not isinstance(model, kind):
+        raise mismatch
     documents = corpus.labelled(split or ("validation" if "validation" in corpus else list(corpus)[-1]))
     if not documents:
         raise SettingError(f"That split of {corpus.name} has no labelled documents.")
@@ -34,8 +40,8 @@ def int8_loss(folder: PathLike, corpus: Corpus | PathLike, split: str | None = N
     for predictions in (exact, rounded):
         try:
             counts = sum_by_group(metrics.count(problem, documents, predictions), groups)
-        except (KeyError, AttributeError, TypeError, ValueError):
-            raise SettingError(f"{corpus.name} does not have the task and the labels of {folder}.") from None
+        except KeyError:  # It answered with a label that the corpus lacks.
+            raise mismatch from None
         values: np.ndarray = metrics.score(problem, resample(counts), metric)
         sides.append(Scores(values[:, None], len(counts), seeded=False))
     loss, (fp32, int8) = difference(*sides), (float(side.values[0, 0]) for side in sides)

@@ -57,7 +57,7 @@ def evaluate(
 
     Args:
         learning_rates: A grid to search on validation data with the first seed, in place of the recipe's.
-        prune_after: Stop that grid's trials after this many epochs, and train only the best fifth in full.
+        prune_after: Stop that grid's trials after this many epochs, and train only the best in full.
         search: In place of that grid, a search by Optuna over learning rate, batch size and warm-up.
         seeds: How many, or which.
         train_documents, validation_documents: Use a fixed sample of this size. Test is never capped.

@@ -18,6 +18,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from clinhelpers.report.table import metric_title
 
+_LEGEND_CHARACTERS = 90  # That fit across a figure.
+
 
 class _Inline(Figure):
     """Shows itself in a notebook, without pyplot's global state."""
@@ -125,4 +127,8 @@ def _draw(axes: Axes, scores: pd.DataFrame) -> None:
         ylabel=None,
         ylim=(len(corpora) - 0.5, -0.5),
     )
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    axes.legend().remove()
+    columns = 1 + (sum(sorted(map(len, colours))[-2:]) <= _LEGEND_CHARACTERS)
+    axes.figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside upper left", ncols=columns, frameon=False
+    )

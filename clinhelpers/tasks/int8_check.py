@@ -26,14 +26,17 @@ class Int8Check:
 
     def __call__(
         self,
-        items: Sequence[Any],
+        items: Sequence[Any],  # Texts or documents.
         found: Any,
         answer: Callable[[list[Any]], Any],
         describe: Callable[[list[tuple[Any, Any]]], str],
     ) -> None:
-        rows = range(-self._seen % _SHARE, len(items), _SHARE)[: _MOST - len(self._pairs)]
-        self._seen += len(items)
-        if not (self._encoder.int8 and rows):
+        if not self._encoder.int8:
+            return
+        filled = [row for row, item in enumerate(items) if getattr(item, "text", item).strip()]
+        rows = filled[-self._seen % _SHARE :: _SHARE][: _MOST - len(self._pairs)]
+        self._seen += len(filled)
+        if not rows:
             return
         with exactly(self._encoder):
             self._pairs += zip(
@@ -58,6 +61,8 @@ def answers_agree(pairs: list[tuple[Any, Any]]) -> str:
     sets = [(_answers(rounded), _answers(exact)) for rounded, exact in pairs]
     kept, total = sum(len(ours & exact) for ours, exact in sets), sum(len(exact) for _, exact in sets)
     new = sum(len(ours - exact) for ours, exact in sets)
+    if not total + new:
+        return "neither found anything, so their agreement is not known"
     return f"{kept} of {total} answers are the same, and {new} are new"
 
 
