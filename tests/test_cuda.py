@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 from transformers import (
-    AutoModelForMaskedLM,
     AutoModelForSequenceClassification,
     AutoModelForTokenClassification,
 )
@@ -95,44 +94,6 @@ def test_outputs_and_gradients_equal_the_stock_model_in_fp32(full, family, head,
     with encoder.training():
         assert gap(learn(encoder(sequences)), expected) < tolerance
         assert gap(gradient(encoder.model), gradient(stock)) < tolerance
-
-
-@needs_flash
-@pytest.mark.parametrize(
-    "head", [AutoModelForTokenClassification, AutoModelForSequenceClassification, AutoModelForMaskedLM]
-)
-@pytest.mark.parametrize("family", generated.CONFIGS)
-def test_replayed_passes_equal_plain_ones_as_weights_and_shapes_change(full, family, head):
-    encoder = Encoder(find_checkpoint(full(family, **NO_DROPOUT)), head, Hardware.choose(), num_labels=16)
-    replay, random = encoder.make_replay(), np.random.default_rng(0)
-
-    def accumulate(parts, replays):
-        encoder.clear_gradients()
-        outputs = [learn(encoder.run(*own)) for own in zip(parts, replays, strict=True)]
-        return torch.cat(outputs), gradient(encoder.model)
-
-    with encoder.training():
-        for lengths in (LENGTHS, [40] * 32, [3], LENGTHS[::-1], [41] * 31, [4000 // 9] * 9):
-            parts = [Part([random.integers(6, 20_000, n) for n in own]) for own in (lengths, [7, 9])]
-            replayed, plain = accumulate(parts, [replay, None]), accumulate(parts, [None, None])
-            assert max(map(gap, replayed, plain)) < 3e-2
-            for weight in encoder.model.parameters():
-                weight.data.add_(torch.randn_like(weight), alpha=0.005)
-    assert len(replay._recordings) == 4
-
-
-@needs_flash
-def test_replayed_dropout_is_fresh_at_each_step_and_follows_the_seed(full):
-    only_in_attention = full("bert-base", hidden_dropout_prob=0.0)
-    for folder in (only_in_attention, full("bert-base", attention_probs_dropout_prob=0.0)):
-        encoder = Encoder(find_checkpoint(folder), AutoModelForTokenClassification, Hardware.choose())
-        replay, part, draws = encoder.make_replay(), Part([np.arange(6, 66)] * 4), []
-        for seed in (1, 1, 2):  # The first time it is also recorded.
-            with encoder.training(), encoder.hardware.seeded(seed):
-                draws.append([encoder.run(part, replay).detach().clone() for _ in range(2)])
-        (first, second), again, other = draws
-        assert torch.equal(first, again[0]) and torch.equal(second, again[1])
-        assert min(gap(first, second), gap(first, other[0])) > 0.02
 
 
 @needs_flash

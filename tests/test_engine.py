@@ -11,8 +11,6 @@ import numpy as np
 import pytest
 import torch
 from huggingface_hub.errors import GatedRepoError
-from hypothesis import given
-from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModelForTokenClassification
@@ -22,8 +20,7 @@ from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware, find_device
 from clinhelpers.encoder.dropout import dropout
 from clinhelpers.encoder.model import Encoder
-from clinhelpers.encoder.pack import Part, make_pack, round_up
-from clinhelpers.encoder.rotary import lean_rotation
+from clinhelpers.encoder.pack import Part
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.reading import read_rows
@@ -114,23 +111,6 @@ def test_packs_side_by_side_give_the_stock_answers_in_order(tiny, family, reques
     with pytest.raises(IndexError):
         read_rows(encoder, Part([ids + 10**6 for ids in sequences]), 2)
     assert torch.get_num_threads() == 3
-
-
-def test_the_lean_rotation_equals_the_stock_one(tiny):
-    encoder, sequences = open_encoder(tiny("modernbert")), random_sequences(LENGTHS)
-    with lean_rotation(encoder.model.base_model, torch.float32):
-        lean = encoder(sequences)
-    torch.testing.assert_close(lean, padded_logits(stock_twin(encoder), sequences))
-
-
-@given(st.lists(st.integers(1, 600), min_size=1, max_size=40))
-def test_a_rounded_pack_keeps_its_sequences_and_adds_little(lengths):
-    pack = make_pack(Part(random_sequences(lengths)), 2)
-    (rounded, longest), tokens = round_up(pack), sum(lengths)
-    assert rounded["offsets"][: len(lengths) + 1].tolist() == pack["offsets"].tolist()
-    assert all((rounded[name][:, :tokens] == pack[name]).all() for name in ("input_ids", "position_ids"))
-    assert rounded["offsets"][-1] == rounded["input_ids"].size <= tokens + max(128, tokens / 8)
-    assert np.diff(rounded["offsets"]).max() <= longest and rounded["input_ids"].size % 128 == 0
 
 
 @pytest.mark.parametrize(

@@ -70,13 +70,11 @@ class Hardware:
         # Weights, their half-precision copies, gradients and Adam's two moments.
         return max(int(0.7 * allowed) - 18 * parameters, 10**9 // 2)
 
-    def send(self, array: np.ndarray, into: Tensor | None = None) -> Tensor:
+    def send(self, array: np.ndarray) -> Tensor:
         """Copies to the device without waiting for the work that is queued there."""
         source = torch.from_numpy(array)
         source = source.pin_memory() if self.on_cuda else source
-        if into is None:
-            return source.to(self.device, non_blocking=self.on_cuda)
-        return into.copy_(source, non_blocking=self.on_cuda)
+        return source.to(self.device, non_blocking=self.on_cuda)
 
     def wait(self) -> None:
         if not self.on_cpu:

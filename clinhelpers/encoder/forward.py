@@ -10,11 +10,9 @@ from torch import Tensor
 
 from clinhelpers.encoder.attention import PACKED, Boundaries, FlashBoundaries
 from clinhelpers.encoder.device import Hardware
-from clinhelpers.encoder.modules import replaced_forward, twin
+from clinhelpers.encoder.modules import twin
 from clinhelpers.encoder.pack import Part, make_pack, pad
 from clinhelpers.encoder.pooling import last_layer_at, only_at, pooled, pooling_of
-from clinhelpers.encoder.replay import Replay
-from clinhelpers.encoder.rotary import lean_rotation
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Forward:
         """The same with the same weights, for another thread."""
         return replace(self, model=twin(self.model))
 
-    def packed(self, part: Part, replay: Replay | None = None, trim: bool = True) -> Tensor:
+    def packed(self, part: Part, trim: bool = True) -> Tensor:
         """`trim` spares the last layer the positions that no head reads. A GPU gains nothing from that."""
         pack, lengths = make_pack(part, self.first_position), [len(ids) for ids in part.sequences]
         inputs = {name: self.hardware.send(array) for name, array in pack.items()}
@@ -47,9 +45,6 @@ class Forward:
             else Boundaries(lengths, self.hardware.segment_tokens)
         )
         with self.packed_attention(), self.hardware.autocast(), ExitStack() as changes:
-            if replay:
-                output = replay(pack)
-                changes.enter_context(replaced_forward(self.model.base_model, lambda *_, **__: output))
             if self.per_sequence:
                 changes.enter_context(pooled(self.model, offsets))
             changes.enter_context(self._picking(part, np.zeros_like(starts), starts))
@@ -71,10 +66,8 @@ class Forward:
         """Switches only for the block, so that `model` stays an ordinary model for anyone else."""
         config = self.model.config
         before, config._attn_implementation = config._attn_implementation, PACKED
-        is_lean = self.flash and config.model_type == "modernbert" and before != PACKED
         try:
-            with lean_rotation(self.model.base_model, self.hardware.dtype) if is_lean else nullcontext():
-                yield
+            yield
         finally:
             config._attn_implementation = before
 

@@ -20,14 +20,12 @@ from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.int8 import quantize
 from clinhelpers.encoder.memory import Memory
 from clinhelpers.encoder.pack import Part
-from clinhelpers.encoder.replay import Replay
 from clinhelpers.encoder.threads import side_by_side
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.errors import SettingError, is_out_of_memory
 
 T = TypeVar("T")
-_REPLAYED_TOKENS = 8192  # Beyond this the GPU is busy for longer than Python takes to launch its kernels.
 _PACKS_PER_THREAD = 6  # With fewer, too much is lost while the last ones finish.
 
 
@@ -54,7 +52,6 @@ class Encoder:
             model, self.head_is_new = load_weights(checkpoint, auto_class, **options)
         self.model = model.to(hardware.device).eval()
         replace_dropout(self.model)
-        self._parameters = list(self.model.parameters())  # Walking the modules takes a tenth of a GPU's step.
         self._memory, self._last_pass = Memory(self.model, hardware), list[int]()
         ids = checkpoint.first_position, self.tokenizer.stock.pad_token_id or 0
         self._forward = Forward(self.model, hardware, self.per_sequence, hardware.flash, *ids)
@@ -134,11 +131,11 @@ class Encoder:
         twins += [twins[0].twin() for _ in range(threads - len(twins))]
         return side_by_side(work, twins[:threads], packs)
 
-    def run(self, part: Part, replay: Replay | None = None) -> Tensor:
+    def run(self, part: Part) -> Tensor:
         """The output for a part of any size. Of several passes none keeps activations: each runs again."""
         groups = group_lengths([len(ids) for ids in part.sequences], self.pack_tokens)
         if len(groups) == 1:
-            return self._pass(self._forward, part, replay)
+            return self._pass(self._forward, part)
 
         def one(_: Tensor, rows: list[int]) -> Tensor:
             return self._pass(self._forward, part.only(rows))
@@ -146,10 +143,6 @@ class Encoder:
         # The tensor tells torch whose random state the second run has to restore.
         anchor = next(self.model.parameters())
         return torch.cat([recomputed(one, anchor, rows, use_reentrant=False) for rows in groups])
-
-    def make_replay(self) -> Replay | None:
-        """For one training run, if the device can record its passes."""
-        return Replay(self.model.base_model, self.hardware) if self.flash else None
 
     @contextmanager
     def training(self) -> Iterator[None]:
@@ -179,8 +172,7 @@ class Encoder:
     def clear_gradients(self) -> None:
         embedding = self.model.get_input_embeddings()
         kept = embedding.weight.grad if getattr(embedding, "sparse", False) else None
-        for parameter in self._parameters:
-            parameter.grad = None
+        self.model.zero_grad()
         if kept is not None:
             embedding.weight.grad = kept.zero_()
 
@@ -206,12 +198,10 @@ class Encoder:
         gains = packs >= _PACKS_PER_THREAD * cores and max(map(len, part.sequences)) <= self.pack_tokens
         return min(cores, packs) if gains or self.int8 else 1
 
-    def _pass(self, forward: Forward, part: Part, replay: Replay | None = None) -> Tensor:
+    def _pass(self, forward: Forward, part: Part) -> Tensor:
         self._last_pass = lengths = [len(ids) for ids in part.sequences]
         if self.model.training:
             self._memory.prepare(lengths)
         if self.padded_because:
             return forward.padded(part)
-        # Graphs keep memory of their own.
-        suits = sum(lengths) <= min(_REPLAYED_TOKENS, self._memory.tokens // 4) and not self._memory.limit
-        return forward.packed(part, replay if suits else None, trim=not self._memory.recomputing)
+        return forward.packed(part, trim=not self._memory.recomputing)

@@ -44,19 +44,6 @@ def make_pack(part: Part, first_position: int) -> Arrays:
     return arrays
 
 
-def round_up(pack: Arrays) -> tuple[Arrays, int]:
-    """The pack in one of a few shapes, and a length that none of its sequences exceeds.
-
-    A filler sequence adds up to 128 tokens, or an eighth if that is more. Empty ones follow it.
-    """
-    offsets = pack["offsets"]
-    tokens = int(offsets[-1])
-    spare = -tokens % max(128, 1 << tokens.bit_length() >> 4)
-    rounded = {name: np.pad(pack[name], ((0, 0), (0, spare)), "edge") for name in pack if name != "offsets"}
-    rounded["offsets"] = np.pad(offsets, (0, 16 - len(offsets) % 16), constant_values=tokens + spare)
-    return rounded, max(256, 1 << int(np.diff(rounded["offsets"]).max() - 1).bit_length())
-
-
 def pad(part: Part, pad_id: int) -> Arrays:
     """The inputs of a stock model: a row per sequence, as wide as the longest."""
     lengths = np.array([len(ids) for ids in part.sequences])

@@ -31,7 +31,6 @@ class Updates:
         ]
         self._optimizer = torch.optim.AdamW(groups, eps=recipe.adam_epsilon, fused=True)
         self._rows = None if table is None else UsedRows(table, self._optimizer.defaults, recipe.weight_decay)
-        self._replay = task.encoder.make_replay()
         self._unread: list[Tensor] = []
 
     def apply(self, batch: Sequence[Any]) -> None:
@@ -90,7 +89,7 @@ class Updates:
             self._rows.admit([ids for part in parts for ids in part.sequences])
         for part in parts:
             # Dividing by the whole batch's count makes the split into packs invisible in the gradient.
-            loss = self.task.loss(encoder.run(part, self._replay if part is parts[0] else None), part) / count
+            loss = self.task.loss(encoder.run(part), part) / count
             self._scaler.scale(loss).backward()
             total += loss.detach()
         return total
