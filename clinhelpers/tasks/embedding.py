@@ -105,8 +105,10 @@ class Embedder:
         owners, shares = map(np.array, zip(*places, strict=True))
 
         def pool(states: Tensor, rows: np.ndarray) -> Tensor:
+            if firsts:  # The pass gave only those.
+                return states
             offsets = np.cumsum([0, *(len(sequences[row]) for row in rows)])
-            return states if firsts else POOLINGS["mean"](states, encoder.hardware.send(offsets))
+            return POOLINGS["mean"](states, encoder.hardware.send(offsets))
 
         firsts = [np.zeros(1, np.int64)] * len(sequences) if self._pooling == "first" else None
         pooled = read_rows(

@@ -162,9 +162,7 @@ class Linker(Predictor):
         part = self._join(pairs, list(map(self._read, pairs)))
         targets = part.targets
         assert targets is not None
-        logits, firsts = (
-            torch.from_numpy(read_rows(self.encoder, part, 1)),
-            torch.from_numpy(targets[:, 0]).long(),
-        )
+        logits = torch.from_numpy(read_rows(self.encoder, part, 1))
+        firsts = torch.from_numpy(targets[:, 0]).long()
         pooled = pool_windows(logits, firsts)[:, 0].numpy() + targets[:, 1]
         return expit(pooled[np.unique(firsts)]).tolist()
