@@ -12,6 +12,7 @@ from pathlib import Path
 from clinhelpers.corpora.shortlist import SHORTLISTS
 from clinhelpers.encoder.checkpoint import REVISION, find_checkpoint
 from clinhelpers.errors import SettingError, Unavailable
+from clinhelpers.output.new import new_folder
 from clinhelpers.paths import BUNDLED
 
 
@@ -26,13 +27,10 @@ def fetch_model(name: str, folder: Path) -> Path:
     if not ((target := folder / name) / REVISION).is_file():
         if (checkpoint := find_checkpoint(name)).revision is None:
             raise SettingError(f"{name} is a folder already. Copy it as it is.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
-            (draft := Path(scratch) / "copy").mkdir()
+        with new_folder(target) as draft:
             for path in filter(Path.is_file, checkpoint.folder.iterdir()):
                 shutil.copyfile(path, draft / path.name)
             (draft / REVISION).write_text(checkpoint.identity)
-            draft.rename(target)
     return target
 
 

@@ -19,6 +19,10 @@ class SettingError(ClinhelpersError, ValueError):
     """An argument or parameter that cannot be used."""
 
 
+class OutputError(SettingError):
+    """A place that cannot be written to without losing what is there."""
+
+
 class RowError(SettingError):
     """A row of a DataFrame that cannot be used."""
 
