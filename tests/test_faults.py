@@ -6,7 +6,6 @@ import os
 import random
 import shutil
 import signal
-import threading
 import time
 
 import pandas as pd
@@ -15,7 +14,6 @@ import torch
 
 import clinhelpers as ch
 from clinhelpers.encoder.model import Encoder
-from clinhelpers.encoder.sharing import using_device
 from clinhelpers.errors import RunsFailed
 from clinhelpers.study.run import Run
 from clinhelpers.study.store import Store
@@ -290,20 +288,3 @@ def test_memory_that_suffices_for_nothing_fails_after_recomputing(tiny, sample, 
     with pytest.raises(RunsFailed, match="Memory ran out"):
         ch.evaluate(sample, tiny(), seeds=1)
     assert (recomputed[0], recomputed[-1]) == (False, True)
-
-
-def test_a_timing_waits_until_it_has_the_device_alone(tiny, sample):
-    events, holding = [], threading.Event()
-
-    def other_work():
-        with using_device("cpu"):
-            holding.set()
-            time.sleep(3)
-            events.append(len(records(Store().folder)))
-
-    (thread := threading.Thread(target=other_work)).start()
-    holding.wait()
-    own = ch.Study.from_settings(ch.Settings("biobert", corpora="sample-conll", models=tiny(), device="cpu"))
-    own.timings(lengths=[16], documents=1, repeats=1)
-    thread.join()
-    assert (events, len(records(Store().folder))) == ([0], 1)

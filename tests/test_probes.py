@@ -108,8 +108,10 @@ def test_synthetic_texts_are_distinct_and_of_the_exact_length(tiny, family):
 
 
 def test_every_pass_of_a_timing_reads_every_text_even_equal_ones(tiny, monkeypatch):
-    read, call = [], Encoder.__call__
-    monkeypatch.setattr(Encoder, "__call__", lambda self, ids: read.extend(map(len, ids)) or call(self, ids))
+    read, infer = [], Encoder.infer
+    monkeypatch.setattr(
+        Encoder, "infer", lambda self, part: read.extend(map(len, part.sequences)) or infer(self, part)
+    )
     timing, notes = TextTiming(counts=[2, 6], length=64), ["asthma " * 300, "gout"]
     rows = pd.DataFrame(time_texts(find_checkpoint(tiny()), notes, timing, Hardware.choose("cpu")))
     tokens = rows.set_index(["text", "path", "count"])["tokens"]

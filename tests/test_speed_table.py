@@ -1,8 +1,12 @@
 """What `latency` and the length counts report. How fast anything is belongs in benchmarks/."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
+import transformers as tf
+from conftest import SIZE
 
 import clinhelpers as ch
 from clinhelpers.encoder import meter
@@ -11,8 +15,9 @@ from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import Unavailable
-from clinhelpers.probes.latency import Timing, draw
+from clinhelpers.probes.latency import Stock, Timing, draw
 from clinhelpers.probes.lengths import Lengths
+from clinhelpers.probes.text_latency import TextTiming, time_texts
 from clinhelpers.report.speed import speed_table
 from clinhelpers.study.batch import Batch
 
@@ -42,6 +47,41 @@ def test_speed_counts_real_tokens_and_a_length_too_long_says_so(tiny, clock, cap
     assert set(rows["attention"]) == {"sdpa", "sdpa, packed"}
     assert set(rows["precision"]) == {"fp32"}
     assert "profiler" not in capfd.readouterr().err
+
+
+def test_each_row_names_the_precision_that_it_ran_in(tiny, clock):
+    rows = ch.latency(tiny(), 32, documents=2, device="cpu", precision="bf16")
+    expected = {"stock": "bf16", "clinhelpers": "mixed bf16"}
+    table = speed_table(rows)
+    assert dict(zip(table.frame["Path"], table.frame["Precision"], strict=True)) == expected
+    assert "in bf16 (stock) and mixed bf16 (clinhelpers)" in table.notes[0]
+    timing, hardware = TextTiming(counts=[1], length=16), Hardware.choose("cpu", ch.Recipe(precision="bf16"))
+    texts = time_texts(find_checkpoint(tiny()), [], timing, hardware)
+    assert {row["path"]: row["precision"] for row in texts} == expected
+
+
+def test_our_rows_time_the_path_that_predict_takes(tiny, clock, monkeypatch):
+    read, infer = [], Encoder.infer
+
+    def counted(encoder, part):
+        for rows, states in infer(encoder, part):
+            read.append(len(states))
+            yield rows, states
+
+    monkeypatch.setattr(Encoder, "infer", counted)
+    ch.latency(tiny(), 16, documents=100, device="cpu")  # No variable length is below 16.
+    assert sum(read) == 2 * (1 + 3) * 100 * 16
+
+
+def test_a_stock_bigbird_is_sparse_again_after_short_documents(tiny, tmp_path):
+    folder = shutil.copytree(tiny(), tmp_path / "bigbird")
+    config = tf.BigBirdConfig(**SIZE, vocab_size=200, block_size=2, num_random_blocks=1)
+    tf.AutoModel.from_config(config).save_pretrained(folder)
+    stock = Stock(find_checkpoint(folder), CPU)
+    for length, attention in ((8, "original_full"), (64, "block_sparse")):
+        documents = [np.ones(length, np.int64)]
+        stock.run(documents, **stock.plan(documents))
+        assert stock.model.attention_type == attention
 
 
 def test_variable_lengths_have_the_papers_distribution():

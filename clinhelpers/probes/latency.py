@@ -18,7 +18,7 @@ from clinhelpers.encoder.checkpoint import Checkpoint, find_checkpoints
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part, pad
-from clinhelpers.encoder.sharing import using_device
+from clinhelpers.encoder.sharing import watched
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.errors import is_out_of_memory
@@ -27,31 +27,12 @@ from clinhelpers.progress import progress_bar
 from clinhelpers.recipe import Precision, Recipe
 from clinhelpers.validation import Checked
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 STOCK, OURS = "stock", "clinhelpers"
 COLUMNS = [
-    *(
-        "model",
-        "length",
-        "lengths",
-        "path",
-        "thousand_tokens_per_second",
-        "low",
-        "high",
-        "repeats",
-        "documents",
-    ),
-    *(
-        "batch",
-        "largest_batch",
-        "peak_memory_gb",
-        "device",
-        "device_name",
-        "threads",
-        "precision",
-        "attention",
-    ),
-    "note",
+    *("model", "length", "lengths", "path", "thousand_tokens_per_second", "low", "high", "repeats"),
+    *("documents", "batch", "largest_batch", "peak_memory_gb", "device", "device_name", "threads"),
+    *("precision", "attention", "busy", "note"),
 ]
 _SHORTEST, _LARGEST_BATCH = 16, 4096
 
@@ -76,22 +57,19 @@ def latency(
     The bare encoder reads random token ids, from the host's memory to its last hidden state. Variable
     lengths are normal, with half of `length` as their mean and an eighth as their deviation. Speed counts
     real tokens, never padding, and is the median of `repeats` passes after one to warm up; low and high
-    are the slowest and the fastest. A cell that cannot be measured has a note that says why.
+    are the slowest and the fastest. A cell that cannot be measured has a note that says why. `busy`
+    marks rows that were timed while your other clinhelpers jobs used the device.
 
     Args:
         documents: How many in a pass. The default makes 4,096 tokens on a CPU and a million on CUDA.
     """
     timing = Timing(lengths=np.ravel(lengths).tolist(), documents=documents, repeats=repeats)
     hardware = Hardware.choose(device, Recipe(precision=precision))
-    checkpoints = find_checkpoints(names)
-    with using_device(device, alone=True):
-        return tidy(
-            [
-                {"model": one.name, **row}
-                for one in checkpoints
-                for row in time_checkpoint(one, timing, hardware)
-            ]
-        )
+    rows = []
+    for checkpoint in find_checkpoints(names):
+        timed, busy = watched(device, partial(time_checkpoint, checkpoint, timing, hardware))
+        rows += [{"model": checkpoint.name, **row, "busy": busy} for row in timed]
+    return tidy(rows)
 
 
 def tidy(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -107,13 +85,7 @@ def time_checkpoint(checkpoint: Checkpoint, timing: Timing, hardware: Hardware) 
         for name, kind in ((STOCK, Stock), (OURS, Ours)):
             path = kind(checkpoint, hardware)
             for length, lengths in cells:
-                row = {
-                    "length": length,
-                    "lengths": lengths,
-                    "path": name,
-                    **hardware.describe(),
-                    "attention": path.attention,
-                }
+                row = {"length": length, "lengths": lengths, "path": name, **describe(path)}
                 if length > context:
                     row["note"] = f"too long: the model takes {context:,} tokens"
                 else:
@@ -145,6 +117,8 @@ class Stock:
         self.attention = self.model.config._attn_implementation
 
     def plan(self, documents: Sequence[Ids]) -> dict[str, int]:
+        if hasattr(self.model, "set_attention_type"):  # After one short batch, BigBird would stay dense.
+            self.model.set_attention_type(self.model.config.attention_type)
         longest = max(documents, key=len)
         if not self.hardware.on_cuda:  # Larger batches gain nothing there.
             return {"batch": min(len(documents), max(2, 8192 // len(longest)))}
@@ -162,7 +136,7 @@ class Stock:
 
 
 class Ours:
-    """Any number of documents goes through in packs of a fixed size, so there is no batch to choose."""
+    """The path that `predict` and `embed` take. It makes its own packs, so there is no batch to choose."""
 
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         self.hardware, self.encoder = hardware, Encoder(checkpoint, AutoModel, hardware)
@@ -173,8 +147,15 @@ class Ours:
         return {}
 
     def run(self, documents: Sequence[Ids], batch: int) -> None:
-        for pack in self.encoder.packs(documents):
-            self.encoder([documents[position] for position in pack])
+        for _ in self.encoder.infer(Part(documents)):
+            pass
+
+
+def describe(path: Stock | Ours) -> dict[str, Any]:
+    """How a path runs. Its precision is "mixed" if it computes in half precision from fp32 weights."""
+    hardware = path.hardware
+    precision = hardware.precision if path.model.dtype == hardware.dtype else f"mixed {hardware.precision}"
+    return {**hardware.describe(), "precision": precision, "attention": path.attention}
 
 
 @torch.inference_mode()

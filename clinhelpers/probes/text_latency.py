@@ -14,17 +14,17 @@ from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.windows import cover
-from clinhelpers.probes.latency import OURS, STOCK, Ours, Stock
+from clinhelpers.probes.latency import OURS, STOCK, Ours, Stock, describe
 from clinhelpers.probes.synthetic import synthetic_texts
 from clinhelpers.progress import progress_bar
 from clinhelpers.tasks.model import TEXTS_AT_ONCE
 from clinhelpers.validation import Checked
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 SYNTHETIC, NOTES = "synthetic", "notes"
 COLUMNS = [
     *("model", "text", "path", "count", "tokens", "milliseconds", "low", "high", "tokenising", "forward"),
-    *("repeats", "batch", "device", "device_name", "threads", "precision", "note"),
+    *("repeats", "batch", "device", "device_name", "threads", "precision", "busy", "note"),
 ]
 _AUTHORS_BATCH = 64
 Tokenise = Callable[[Sequence[str]], Sequence[Ids]]
@@ -51,7 +51,7 @@ def time_texts(
             path = engine(checkpoint, hardware)
             for kind, texts in kinds.items():
                 measured = _measure(path, partial(tokenise, tokenizer, window), texts, timing, bar)
-                rows += [{"text": kind, "path": name, **hardware.describe(), **row} for row in measured]
+                rows += [{"text": kind, "path": name, **describe(path), **row} for row in measured]
             del path
     return rows
 

@@ -12,7 +12,7 @@ from clinhelpers.encoder.device import Hardware
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.embedding import Embedder
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 _REPEATS = 3
 
 

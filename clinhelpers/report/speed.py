@@ -12,6 +12,7 @@ from clinhelpers.report.table import Table, extremes
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+BUSY = "timed on a busy machine"
 _SPEED = "thousand_tokens_per_second"
 
 
@@ -49,8 +50,10 @@ def quality_against_speed(results: Results, timings: pd.DataFrame) -> "Figure":
 def _wide(name: str, timings: pd.DataFrame, cell: Callable[[dict[str, Any]], str], caption: str) -> Table:
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for row in timings.to_dict("records"):
-        head = {"Model": row["model"], "Path": row["path"], "Attention": row["attention"]}
+        head = {column.capitalize(): row[column] for column in ("model", "path", "precision", "attention")}
         own = rows.setdefault((row["model"], str(row["path"])), head)
+        if row["busy"]:
+            own["Note"] = BUSY
         if pd.isna(row["length"]):
             own["Note"] = row["note"]
         else:
@@ -90,6 +93,14 @@ def _setting(timings: pd.DataFrame) -> str:
 
 
 def machine(timed: pd.DataFrame) -> str:
-    return "Timed on {device_name} ({device}, host threads: {threads:.0f}) in {precision}".format(
-        **timed.iloc[0]
-    )
+    """The start of a sentence that says where these rows were timed, and in what precision."""
+    place = "Timed on {device_name} ({device}, host threads: {threads:.0f})".format(**timed.iloc[0])
+    precision = timed["precision"].iloc[0]
+    if timed["precision"].nunique() > 1:
+        paths = timed[["precision", "path"]].drop_duplicates().itertuples(index=False)
+        precision = " and ".join(f"{own} ({path})" for own, path in paths)
+    busy = timed.loc[timed["busy"], "model"].unique()
+    if not len(busy):
+        return f"{place} in {precision}"
+    which = "" if timed["busy"].all() else f" for {', '.join(busy)}"
+    return f"{place} in {precision}, on a busy machine{which}, so a quiet one would be faster"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from clinhelpers.report.speed import machine
+from clinhelpers.report.speed import BUSY, machine
 from clinhelpers.report.table import Table, filled
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ _COLUMNS = [
     "Text",
     "Model",
     "Path",
+    "Precision",
     "Texts",
     "Tokens read",
     "Total",
@@ -27,7 +28,9 @@ _COLUMNS = [
 def latency_table(timings: pd.DataFrame) -> Table:
     rows = []
     for row in timings.sort_values(["text", "count"], kind="stable").to_dict("records"):
-        cells = {"Text": row["text"], "Model": row["model"], "Path": row["path"], "Note": row["note"]}
+        cells = {
+            column.capitalize(): row[column] for column in ("text", "model", "path", "precision", "note")
+        }
         if pd.notna(row["count"]):
             cells |= {
                 "Texts": f"{row['count']:,.0f}",
@@ -36,6 +39,7 @@ def latency_table(timings: pd.DataFrame) -> Table:
                 "Range": f"{row['low']:,.0f} to {row['high']:,.0f}",
                 "Tokenising": f"{row['tokenising']:,.1f}",
                 "Forward": f"{row['forward']:,.0f}",
+                "Note": BUSY if row["busy"] else "",
             }
         rows.append(cells)
     caption = (

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
-from clinhelpers.encoder.sharing import using_device
+from clinhelpers.encoder.sharing import using_device, wait_for_quiet, watched
 from clinhelpers.errors import RunsFailed, Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.study.batch import Batch
@@ -34,18 +34,18 @@ class Measurement:
     invented: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def busy(self) -> bool:
+        """Whether it is a timing that shared its device with other jobs."""
+        return self.run is not None and self.run.record["settings"].get("busy", False)
+
 
 def stored(
-    batch: Batch,
-    title: str,
-    settings: Mapping[str, Any],
-    measure: Callable[[], Measured],
-    alone: bool = False,
+    batch: Batch, title: str, settings: Mapping[str, Any], measure: Callable[[], Measured]
 ) -> StoredRun:
-    """A timing has the device `alone`."""
     store = batch.store
     if (key := make_key(settings)) not in store:
-        with store.claim(key), using_device(batch.device, alone):
+        with store.claim(key), using_device(batch.device):
             if key not in store:
                 facts, tables = measure()
                 store.add_run(key, {"title": title, "settings": settings, **facts, **provenance()}, tables)
@@ -62,8 +62,9 @@ def measured(
     queued = Memory(
         batch.store, {"inputs": inputs, "cluster": batch.cluster.model_dump(), "on": batch.device}
     )
-    if batch.executor == SLURM and (rows := queued.recall(step)) is not None:
-        found = _restored(batch, rows)
+    earlier = _restored(batch, queued.recall(step) or []) if batch.executor == SLURM else []
+    if earlier and not any(one.busy for one in earlier):
+        found = earlier
     elif batch.is_local:
         found = work()
     else:
@@ -87,7 +88,7 @@ def timings(
     inputs = [settings, {name: getattr(own, "identity", None) for name, own in checkpoints.items()}]
     work = partial(_time_each, batch, checkpoints, settings, time, recipe)
     return [
-        {"model": one.model, **row}
+        {"model": one.model, **row, "busy": one.busy}
         for one in measured(batch, settings["probe"], inputs, work)
         for row in (one.run.record["timings"] if one.run else [{"note": one.unavailable}])
     ]
@@ -106,20 +107,31 @@ def _time_each(
         "engine": {**hardware.describe(), "flash": hardware.flash},
         "libraries": [version("torch"), version("transformers")],
     }
-
-    def measure(checkpoint: Checkpoint) -> Measured:
-        return {"timings": time(checkpoint, hardware=hardware)}, {}
-
     for name, checkpoint in checkpoints.items():
         try:
             own = {**settings, "checkpoint": at_hand(checkpoint).identity, **machine}
-            run = stored(
-                batch, f"{name}, {settings['probe']}", own, partial(measure, at_hand(checkpoint)), True
-            )
+            measure = partial(time, checkpoint, hardware=hardware)
+            run = _stored_timing(batch, f"{name}, {settings['probe']}", own, measure)
             found.append(Measurement("", name, run))
         except Unavailable as error:
             found.append(Measurement("", name, unavailable=str(error)))
     return found
+
+
+def _stored_timing(
+    batch: Batch, title: str, settings: Mapping[str, Any], measure: Callable[[], Rows]
+) -> StoredRun:
+    """One from a busy machine is stored under a key of its own, and serves only while the machine is busy."""
+    store, busy_settings = batch.store, {**settings, "busy": True}
+    quiet_key, busy_key = make_key(settings), make_key(busy_settings)
+    if quiet_key not in store:
+        with store.claim(quiet_key):
+            if quiet_key not in store and (busy_key not in store or wait_for_quiet(batch.device)):
+                rows, was_busy = watched(batch.device, measure)
+                own = busy_settings if was_busy else settings
+                record = {"title": title, "settings": own, "timings": rows, **provenance()}
+                store.add_run(make_key(own), record, {})
+    return store[quiet_key if quiet_key in store else busy_key]
 
 
 def at_hand(found: Any) -> Any:
