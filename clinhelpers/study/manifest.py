@@ -9,6 +9,7 @@ from clinhelpers.problem import Task
 from clinhelpers.study.store import Store, make_key, read_json
 
 if TYPE_CHECKING:
+    from clinhelpers.study.study import Study
     from clinhelpers.training.splits import Splits
 
 
@@ -48,11 +49,12 @@ class Entry:
 
 @dataclass(frozen=True, repr=False)
 class Manifest:
-    """`documents`, by run key, is not stored: it lets a live study join its runs to their text again."""
+    """`study` and `documents` (by run key) are not stored: they join a live study's runs to their text."""
 
     path: Path
     entries: Sequence[Entry]
     documents: Mapping[str, "Splits"] = field(default_factory=dict)
+    study: "Study | None" = None
 
     @property
     def store(self) -> Store:

@@ -50,6 +50,7 @@ class Study:
         use: "choose" and "rank" leave the test split unread.
         folds: For corpora without a test split. "auto" cross-validates those that are too small for one.
         step: Its name among the studies of one notebook.
+        settings: Those of the notebook that it was made for, if any.
     """
 
     corpora: Mapping[str, Corpus | Unavailable]
@@ -61,6 +62,7 @@ class Study:
     use: Literal["score", "choose", "rank"] = "score"
     folds: int | Literal["auto"] = 1
     step: str = "study"
+    settings: Settings | None = None
 
     def __post_init__(self) -> None:
         for name in self.checkpoints.keys() & {name for own in BASELINES.values() for name in own}:
@@ -97,6 +99,7 @@ class Study:
             pretraining={**KNOWN, **dict.fromkeys(settings.given.phase_1 or (), PHASE_1)},
             keep_weights=settings.keep_weights,
             folds=settings.folds,
+            settings=settings,
         )
 
     @property
@@ -126,7 +129,7 @@ class Study:
         if memory and memory.redraws:
             name = memory.recall(self.step)
             found = Manifest.read(store.folder / name) if name else Manifest(store.folder / "none", [])
-            return replace(found, documents=self._documents(found.entries))
+            return replace(found, documents=self._documents(found.entries), study=self)
         outcomes = iter(self.batch.run([chain for own in self.chains.values() for chain in own]))
         entries = [
             self._entry(*pair, [next(outcomes) for _ in self.chains.get(pair, ())])
@@ -137,7 +140,7 @@ class Study:
         if memory:
             keys = [key for entry in entries for key in entry.runs]
             memory.note(self.step, path.name, keys, failed=any(entry.failed for entry in entries))
-        return Manifest(path, entries, self._documents(entries))
+        return Manifest(path, entries, self._documents(entries), self)
 
     def submit(self) -> int:
         """Queues what is not stored on Slurm, and counts the jobs. `run` later waits for them."""
