@@ -24,6 +24,16 @@ Sheet = Annotated[str | None, typer.Option(help="Of a workbook in which several 
 Empty = Annotated[
     Literal["negative", "unlabelled"] | None, typer.Option(help="What an empty cell of labels means.")
 ]
+LabelSeparator = Annotated[
+    str | None, typer.Option(help="What stands between several labels in a cell, such as ';'.")
+]
+NoLabelSeparator = Annotated[
+    bool, typer.Option("--no-label-separator", help="A cell is one label, commas and all.")
+]
+InclusiveEnds = Annotated[
+    bool, typer.Option("--inclusive-ends", help="In a table, a span's end is its last character.")
+]
+Encoding = Annotated[str | None, typer.Option(help="Of the files that are not UTF-8, such as cp1250.")]
 
 
 def names(repeated: Sequence[str] | None) -> list[str] | None:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -28,12 +29,14 @@ from clinhelpers.formats.beir import find_collection, read_beir
 from clinhelpers.formats.cblue import find_releases
 from clinhelpers.formats.chemprot import NO_RELATION
 from clinhelpers.formats.columns import Columns, Empty, filled_columns
+from clinhelpers.formats.decoding import decoding
 from clinhelpers.formats.detect import READERS, detect_format
 from clinhelpers.formats.germeval import INOFFENSIVE
 from clinhelpers.formats.layout import ALL_SUFFIXES, find_splits
 from clinhelpers.formats.notes import is_plain, read_notes
 from clinhelpers.formats.phenotype import MISSING_NOTES
 from clinhelpers.formats.table import TABLES
+from clinhelpers.formats.text import suffix_of
 from clinhelpers.paths import PathLike, data_folder
 
 InMemory: TypeAlias = pd.DataFrame | Dataset | DatasetDict
@@ -52,6 +55,9 @@ def load(
     split: str | Literal[False] | None = None,
     sheet: str | None = None,
     empty: Empty | None = None,
+    label_separator: str | Literal[False] | None = None,
+    inclusive_ends: bool = False,
+    encoding: str | None = None,
     code_depth: int | None = None,
     top_codes: int | None = None,
     data_dir: PathLike | None = None,
@@ -65,48 +71,64 @@ def load(
             are joined, and several labels are a column each. False stands for none.
         sheet: Of a workbook in which several hold notes.
         empty: Whether an empty cell of labels is a "negative" or is "unlabelled".
+        label_separator: What stands between several labels in a cell, such as ";", or False for nothing.
+        inclusive_ends: Whether the end of a span in a table is its last character, and not the one after it.
+        encoding: That of the files that are not UTF-8 or UTF-16, such as "cp1250".
         code_depth, top_codes: Cut codes to so many letters and digits; keep only the most frequent.
         data_dir: The data folder. The default is $CLINHELPERS_DATA, or else data/.
         download: Whether to fetch an open corpus or a Hub dataset that is not in the data folder.
     """
-    columns = Columns(text, label, group, text_pair, split, sheet, empty)
+    columns = Columns(text, label, group, text_pair, split, sheet, empty, label_separator, inclusive_ends)
     kept = None if labels is None else [labels] if isinstance(labels, str) else list(labels)
-    return _load(source, columns, kept, (code_depth, top_codes), data_folder(data_dir).absolute(), download)
+    folder = data_folder(data_dir).absolute()
+    return _load(source, columns, encoding, kept, (code_depth, top_codes), folder, download)
 
 
 def _load(
     source: PathLike | InMemory,
     columns: Columns,
+    encoding: str | None,
     labels: list[str] | None,
     codes: tuple[int | None, int | None],
     data_dir: Path,
     download: bool,
 ) -> Corpus:
+    with decoding(encoding) as decoded:
+        corpus = _read(source, columns, data_dir, download)
+    corpus = replace(corpus, notes={**corpus.notes, **decoded.notes})
+    corpus = simplify(corpus if labels is None else corpus.keep_labels(labels), *codes)
+    if isinstance(source, str | Path):
+        is_name = isinstance(source, str) and (source in REGISTRY or source.startswith(hub.PREFIX))
+        source = source if is_name else Path(source).expanduser().absolute()
+        corpus.loaded_by(partial(_load, source, columns, encoding, labels, codes, data_dir, False))
+    return corpus
+
+
+def _read(source: PathLike | InMemory, columns: Columns, data_dir: Path, download: bool) -> Corpus:
     if isinstance(source, pd.DataFrame | Dataset | DatasetDict):
         frame = source if isinstance(source, pd.DataFrame) else dataset_frame(source)
         frame = (
             frame.reset_index() if all(name and name not in frame for name in frame.index.names) else frame
         )
-        corpus = load_frame("dataframe", frame, columns, Counter())
-    elif isinstance(source, str) and source in REGISTRY:
-        corpus = _load_registered(REGISTRY[source], data_dir, download, columns)
-    elif isinstance(source, str) and source.startswith(hub.PREFIX):
-        corpus = _load_files(hub.hub_folder(source, data_dir, download), columns)
-    elif isinstance(source, str | Path) and _exists(source):
-        corpus = _load_files(Path(source).expanduser(), columns)
-        source = Path(source).expanduser().absolute()
-    elif isinstance(source, str | Path) and source and is_quotable(source):
+        return load_frame("dataframe", frame, columns, Counter())
+    if isinstance(source, str) and source in REGISTRY:
+        return _load_registered(REGISTRY[source], data_dir, download, columns)
+    if isinstance(source, str) and source.startswith(hub.PREFIX):
+        return _load_files(hub.hub_folder(source, data_dir, download), columns)
+    if isinstance(source, str | Path) and _exists(source):
+        path = Path(source).expanduser()
+        if columns.label is False and not columns.are_named and is_plain(path):
+            notes: Counter[str] = Counter()
+            return assemble(path.resolve().name, read_notes(path, notes), notes, variant=NO_PATIENTS)
+        return _load_files(path, columns)
+    if isinstance(source, str | Path) and source and is_quotable(source):
         hint = suggestion(source, REGISTRY) if isinstance(source, str) and not Path(source).suffix else ""
         raise Unavailable(f"{source} is no file, folder or registered corpus. {hint}".strip())
-    else:  # It may be the text of a note, so it is not quoted.
-        raise SettingError(
-            "A corpus is a registered name, the path of a file or folder that exists, or a DataFrame. "
-            "Texts go in a list."
-        )
-    corpus = simplify(corpus if labels is None else corpus.keep_labels(labels), *codes)
-    if isinstance(source, str | Path):
-        corpus.loaded_by(partial(_load, source, columns, labels, codes, data_dir, False))
-    return corpus
+    # It may be the text of a note, so it is not quoted.
+    raise SettingError(
+        "A corpus is a registered name, the path of a file or folder that exists, or a DataFrame. "
+        "Texts go in a list."
+    )
 
 
 def as_corpus(source: Corpus | PathLike | InMemory) -> Corpus:
@@ -117,18 +139,17 @@ def load_notes(source: PathLike | pd.DataFrame, **options: Any) -> Corpus:
     """Like `load`, but also takes notes without annotations: a table, or plain text files."""
     if isinstance(source, pd.DataFrame):
         return load(source, label=None if Columns().find("label", filled_columns(source)) else False)
-    if (
-        source in REGISTRY
-        or not _exists(os.fspath(source))
-        or not is_plain(path := Path(source).expanduser())
-    ):
+    if source in REGISTRY or not _exists(os.fspath(source)):
         return load(source, **options)
-    if path.suffix.lower() in TABLES:
-        corpus = load_table_of_notes(path.name, path)
-    else:
-        notes: Counter[str] = Counter()
-        corpus = assemble(path.resolve().name, read_notes(path, notes), notes, variant=NO_PATIENTS)
-    return corpus.loaded_by(partial(load_notes, path.absolute()))
+    with decoding(options.get("encoding")):
+        path = Path(source).expanduser()
+        may_lack_labels = is_plain(path) or (path.is_file() and detect_format(path) == "table")
+    if not may_lack_labels:
+        return load(source, **options)
+    with suppress(FormatError):  # A table keeps its labels, so that it is split as a study splits it.
+        if suffix_of(path) in TABLES:
+            return load(source, **options)
+    return load(source, **options | {"label": False})
 
 
 def _exists(source: str | Path) -> bool:

@@ -39,6 +39,8 @@ class Columns:
     split: Any = None
     sheet: str | None = None
     empty: Empty | None = None
+    label_separator: str | Literal[False] | None = None
+    inclusive_ends: bool = False
 
     def __post_init__(self) -> None:
         if self.empty not in (None, *get_args(Empty)):

@@ -9,22 +9,20 @@ from clinhelpers.formats.archive import find_files
 from clinhelpers.formats.detect import detect_format
 from clinhelpers.formats.frame import SPLITS
 from clinhelpers.formats.layout import named_splits
-from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, is_tagged, opening_lines
-from clinhelpers.formats.text import read_lines
+from clinhelpers.formats.table import is_tagged, opening_lines
+from clinhelpers.formats.text import read_lines, suffix_of
 
 
 def is_plain(path: Path) -> bool:
-    """Whether the files are notes alone, and not in a format with annotations."""
+    """Whether this is a .txt file with a note, or a folder of those, and no table or annotated format."""
     if path.is_dir():
         texts = find_files(path, ".txt")
         annotated = find_files(path, ".ann", ".con", ".xml", ".jsonl", ".xmi")
         return bool(texts) and not annotated and all(map(is_plain, texts[:3]))
-    if path.suffix.lower() in (*JSON, *EXCEL, *PARQUET):
-        return detect_format(path) == "table"
-    if path.suffix.lower() not in (*TABLES, ".txt") or path.with_suffix(".ann").exists():
+    if suffix_of(path) != ".txt" or path.with_suffix(".ann").exists():
         return False
     opening = opening_lines(path)
-    return not is_tagged(opening) and (not opening or detect_format(path) in ("conll", "table"))
+    return not is_tagged(opening) and (not opening or detect_format(path) == "conll")
 
 
 def read_notes(path: Path, notes: Counter[str]) -> dict[str, list[Document]]:

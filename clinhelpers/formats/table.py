@@ -16,7 +16,7 @@ from clinhelpers.formats.frame import SPLITS
 from clinhelpers.formats.json_rows import json_rows
 from clinhelpers.formats.parquet import parquet_rows
 from clinhelpers.formats.sheets import open_sheets, sheet_rows
-from clinhelpers.formats.text import MAX_FILE_BYTES, open_text, read_rows, require_size
+from clinhelpers.formats.text import MAX_FILE_BYTES, open_text, read_rows, require_size, suffix_of
 from clinhelpers.limits import MAX_COLUMNS, MAX_DOCUMENTS
 from clinhelpers.tags import parse_tag
 
@@ -44,7 +44,7 @@ def names_text(opening: Sequence[str]) -> list[str]:
 
 def is_table(path: Path, opening: Sequence[str]) -> bool:
     """A .tsv or .txt may as well hold CoNLL columns, and so needs a column called text."""
-    headers, suffix = names_text(opening), path.suffix.lower()
+    headers, suffix = names_text(opening), suffix_of(path)
     if suffix == ".csv":
         return any("\t" not in line for line in headers) or not is_tagged(opening)
     if suffix == ".tsv" and any(" " in cell.strip() for line in opening for cell in line.split("\t")):
@@ -58,7 +58,7 @@ def is_table(path: Path, opening: Sequence[str]) -> bool:
 
 def read_table(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Row]:
     """Every cell of a CSV file or a sheet is a string or, if it is empty, None."""
-    suffix, text = path.suffix.lower(), str((columns.given("text") or ["text"])[0])
+    suffix, text = suffix_of(path), str((columns.given("text") or ["text"])[0])
     if suffix in JSON:
         return json_rows(path, notes)
     if suffix in PARQUET:
@@ -77,7 +77,7 @@ def read_tables(parts: Mapping[str, Sequence[Path]], columns: Columns, notes: Co
             if split != "all":
                 frame = frame[[name for name in frame if plain_name(name) != "split"]].assign(split=split)
             names = {plain_name(name): name for name in (frames or [frame])[0]}
-            if names.keys() != set(map(plain_name, frame)) and path.suffix.lower() not in JSON:
+            if names.keys() != set(map(plain_name, frame)) and suffix_of(path) not in JSON:
                 raise FormatError(path, None, f"its columns are not those of {frames[0].index[0][0].name}")
             frames.append(frame.rename(columns={name: names.get(plain_name(name), name) for name in frame}))
     return pd.concat(frames)

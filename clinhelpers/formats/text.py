@@ -1,27 +1,32 @@
 """Bytes to text, lines and rows, for every reader."""
 
 import csv
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice, repeat, tee
 from pathlib import Path
 from typing import Any, TextIO
 
-import chardet
-
 from clinhelpers.errors import FormatError
+from clinhelpers.formats.decoding import encoding_of, undecodable
 from clinhelpers.limits import MAX_CHARACTERS
 
 MAX_FILE_BYTES = 1024**3
 LINE_END = re.compile(r"\r\n?|\n")
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 TOO_LARGE = "the file is larger than the limit of 1 GiB"
-_NOT_TEXT = "not a text file in UTF-8, UTF-16, Windows-1252 or GB18030"
 _DECIDING_BYTES = 64 * 1024**2
+_END_OF_FILE = "\x1a"  # Ctrl-Z, which old Windows programs append.
 _SEPARATORS = "\t;|,"
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+
+
+def suffix_of(path: Path) -> str:
+    """The suffix that tells the format, in lower case: .csv for notes.CSV and for notes.csv.gz."""
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).suffix.lower()
 
 
 def read_text(path: Path) -> str:
@@ -35,28 +40,32 @@ def require_size(path: Path) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
+    with _open_bytes(path) as file:
         require_size(path)
-        return path.read_bytes()
-    except OSError as error:
-        raise _unreadable(path, error) from None
+        content: bytes = file.read(MAX_FILE_BYTES + 1 if isinstance(file, gzip.GzipFile) else -1)
+    if len(content) > MAX_FILE_BYTES:
+        raise FormatError(path, None, f"unpacked, {TOO_LARGE}")
+    return content
 
 
 def decode(content: bytes, path: Path) -> str:
     """`path` only names the content in an error."""
+    encoding = encoding_of(content, path)
     try:
-        return content.decode(_encoding(content, path)).removeprefix("\ufeff")
+        return content.decode(encoding).removeprefix("\ufeff").removesuffix(_END_OF_FILE)
     except UnicodeDecodeError:
-        raise FormatError(path, None, _NOT_TEXT) from None
+        raise undecodable(content, path, encoding) from None
 
 
 def decode_lines(content: bytes, path: Path) -> Iterator[str]:
     """Lines without their ends, one at a time. Only LF, CRLF and CR end a line."""
+    encoding = encoding_of(content, path)
     try:
-        for line in io.TextIOWrapper(io.BytesIO(content), _encoding(content, path)):
-            yield line.removeprefix("\ufeff").removesuffix("\n")  # Joined files keep a mark each.
+        yield from (
+            line.removesuffix("\n") for line in _unmarked(io.TextIOWrapper(io.BytesIO(content), encoding))
+        )
     except UnicodeError:
-        raise FormatError(path, None, _NOT_TEXT) from None
+        raise undecodable(content, path, encoding) from None
 
 
 def read_lines(path: Path) -> list[str]:
@@ -66,16 +75,15 @@ def read_lines(path: Path) -> list[str]:
 @contextmanager
 def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     """For a file of any size."""
-    try:
-        with path.open("rb") as file:
-            encoding = _encoding(file.read(_DECIDING_BYTES), path)
-            file.seek(0)
-            with io.TextIOWrapper(file, encoding, newline=newline) as text:
+    with _open_bytes(path) as file:
+        encoding = encoding_of(file.read(_DECIDING_BYTES), path)
+        file.seek(0)
+        with io.TextIOWrapper(file, encoding, newline=newline) as text:
+            try:
                 yield text
-    except UnicodeError:
-        raise FormatError(path, None, _NOT_TEXT) from None
-    except OSError as error:
-        raise _unreadable(path, error) from None
+            except UnicodeError:
+                file.seek(0)
+                raise undecodable(file.read(MAX_FILE_BYTES), path, encoding) from None
 
 
 def read_rows(
@@ -87,7 +95,7 @@ def read_rows(
     `verbatim` takes only tabs, and leaves quotes and spaces as they are.
     """
     with open_text(path, "" if exact else None) as file:
-        ahead, lines = tee(line.removeprefix("\ufeff") for line in file)
+        ahead, lines = tee(_unmarked(file))
         filled = list(islice(filter(None, map(str.strip, ahead, repeat("\r\n "))), 10))
         del ahead  # Otherwise every line would be kept for it.
         opening = next(filter(header.search, filled) if header else iter(()), filled[0] if filled else "")
@@ -114,13 +122,17 @@ def _separator(line: str) -> str:
     return sniffer.sniff(re.sub(r"\"[^\"\t]*\"|[\"']", "", line[:1000]) + ",", _SEPARATORS).delimiter
 
 
-def _unreadable(path: Path, error: OSError) -> FormatError:
-    return FormatError(path, None, (error.strerror or "cannot be read").lower())
+def _unmarked(lines: TextIO) -> Iterator[str]:
+    """Files that were joined keep a byte-order mark each."""
+    return filter(None, (line.removeprefix("\ufeff").removesuffix(_END_OF_FILE) for line in lines))
 
 
-def _encoding(content: bytes, path: Path) -> str:
-    # charset-normalizer reads some valid UTF-8, such as a short file with Greek letters, as Windows-1252.
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
-    if encoding is None:
-        raise FormatError(path, None, _NOT_TEXT)
-    return "utf-8" if encoding == "ascii" else encoding
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[Any]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise FormatError(path, None, "the gzip file is damaged or cut short; get it again") from None
+    except OSError as error:
+        raise FormatError(path, None, (error.strerror or "cannot be read").lower()) from None
