@@ -20,7 +20,8 @@ def print_forecast(settings: Settings) -> None:
     settings = settings.as_it_stands()
     study = _study(settings)
     device = study.batch.device if study.batch.is_local else "auto"
-    rows = forecast(study, device)
+    expected = forecast(study, device)
+    rows, layout = expected.rows, expected.layout
     print(f"\n{settings.notebook}, {settings.given.profile} profile")
     cells = [
         (*row[:4], "unknown" if row.seconds is None else _duration(row.seconds), row.note) for row in rows
@@ -37,14 +38,15 @@ def print_forecast(settings: Settings) -> None:
         }
     for cause in (own for own in found.values() if isinstance(own, Unavailable)):
         print(f"Missing: {cause}")
-    timed = [row for row in rows if row.seconds is not None]
-    left, seconds = sum(row.runs - row.stored for row in timed), sum(row.seconds or 0 for row in timed)
+    order = f"{layout.workers} at a time" if layout and layout.workers > 1 else "one after another"
     print(
         f"{sum(row.runs for row in rows):,} runs, of which {sum(row.stored for row in rows):,} are stored. "
-        f"The {left:,} that can start now would take about {_duration(seconds)} "
-        f"on this machine's {find_device(device)}, one after another, if none stops early. "
+        f"The {len(expected.durations):,} that can start now would take about {_duration(expected.seconds)} "
+        f"on this machine's {find_device(device)}, {order}, if none stops early. "
         "Probes, timings and the notebook's follow-up runs are not counted."
     )
+    if expected.busy:
+        print("These times were measured on a busy machine, so a quiet one would be faster.")
 
 
 def _study(settings: Settings) -> Study:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from clinhelpers.encoder.device import find_device
@@ -18,14 +18,18 @@ from clinhelpers.errors import ClinhelpersError, RunsFailed, SettingError, Train
 from clinhelpers.progress import progress_bar
 from clinhelpers.study.chain import Chain, Finished
 from clinhelpers.study.cluster import Cluster
-from clinhelpers.study.executors import HERE, SLURM, open_executor, require_known
+from clinhelpers.study.executors import AUTO, HERE, SLURM, open_executor, require_known
 from clinhelpers.study.jobs import Job
+from clinhelpers.study.layout import Layout, plan_layout
 from clinhelpers.study.memory import Memory
+from clinhelpers.study.pool import UnderWay
 from clinhelpers.study.store import Store, make_key
 from clinhelpers.study.workers import Done, Errand, packed
 
 _ATTEMPTS = 3  # For work whose worker died.
 _SHOWS_UP_WITHIN = 60  # Seconds, for what a worker wrote to a network file system.
+_LOST = "Its worker was killed or lost, or lacks clinhelpers ({})."
+_KILLED_HERE = "Its worker was killed ({}). If memory ran out, --executor here makes one run at a time."
 
 
 @dataclass(repr=False)
@@ -39,7 +43,7 @@ class Batch:
 
     store: Store = field(default_factory=Store)
     device: str = "auto"
-    executor: Any = HERE
+    executor: Any = AUTO
     cluster: Cluster = field(default_factory=Cluster)
     memory: Memory | None = None
     quote: bool = False
@@ -55,17 +59,29 @@ class Batch:
 
     @property
     def is_local(self) -> bool:
-        return bool(self.executor == HERE)
+        """Whether it runs on the device that this process sees."""
+        return self.executor in (AUTO, HERE)
 
     @property
     def redraws(self) -> bool:
         return self.memory is not None and self.memory.redraws
 
+    def layout(self, chains: Sequence[Chain]) -> Layout | None:
+        """How "auto" shares a CPU among these. None for any other executor or device."""
+        is_chosen_here = self.executor == AUTO and find_device(self.device).type == "cpu"
+        return plan_layout(chains) if is_chosen_here else None
+
     def run(self, chains: Sequence[Chain]) -> list[Finished | str]:
         """For each chain what it stored, or why it failed."""
         self.store.sweep()
-        with self._sender() as send, progress_bar("Runs", len(chains), "row", not self.is_local) as bar:
-            outcomes = _Progress(self, chains, send, bar).finish()
+        layout, under_way = self.layout(chains), UnderWay()
+        workers = layout.workers if layout else 0
+        title = f"Runs, {workers} at a time" if workers else "Runs"
+        with (
+            self._sender(layout, under_way) as send,
+            progress_bar(title, len(chains), "row", bool(workers) or not self.is_local) as bar,
+        ):
+            outcomes = _Progress(self, chains, send, bar).finish(under_way)
         self.failures += [cause for cause in outcomes if isinstance(cause, str)]
         return outcomes
 
@@ -73,7 +89,7 @@ class Batch:
         """Queues the unfinished chains without waiting, and counts them."""
         if self.executor != SLURM:
             raise SettingError("Only Slurm keeps jobs after this command ends. Add: --executor slurm")
-        with self._sender() as send:
+        with self._sender(None, {}) as send:
             progress = _Progress(self, chains, send, None)
             for number in range(len(chains)):
                 progress.advance(number)
@@ -82,7 +98,7 @@ class Batch:
     def alone(self, name: str, work: Callable[[], Any]) -> Done:
         """Executes one thing, while this batch has nothing else under way."""
         replies = SimpleQueue[Done]()
-        with self._sender() as send:
+        with self._sender(None, {}) as send:
             send(name, work, replies.put)
             return replies.get()
 
@@ -94,7 +110,7 @@ class Batch:
             )
 
     @contextmanager
-    def _sender(self) -> Iterator[Callable[..., None]]:
+    def _sender(self, layout: Layout | None, under_way: UnderWay) -> Iterator[Callable[..., None]]:
         """The executor is opened by the first errand, so a study that is all stored starts no worker."""
         opened: list[Executor] = []
         futures: list[Future[Done]] = []
@@ -117,12 +133,13 @@ class Batch:
                 threading.Thread(target=post, args=(again, reply), daemon=True).start()
             else:
                 kind = "cancelled" if future.cancelled() else type(future.exception()).__name__
-                reply(Done(failure=f"Its worker was killed or lost, or lacks clinhelpers ({kind})."))
+                reply(Done(failure=(_KILLED_HERE if self.is_local else _LOST).format(kind)))
 
         def send(name: str, work: Callable[[], Any], reply: Callable[[Done], None]) -> None:
+            # A local worker gets the corpus itself through a pipe, so its files may have changed or gone.
             own = work if self.is_local else packed(work, goes_to_disk=self.executor == SLURM)
             if not opened:
-                opened.append(stack.enter_context(self._open()))
+                opened.append(stack.enter_context(self._open(layout, under_way)))
             post(Errand(make_key([str(self.store.folder), name]), own, Path.cwd(), self.quote), reply)
 
         with ExitStack() as stack:
@@ -132,10 +149,10 @@ class Batch:
                 for future in futures if self.executor != SLURM else ():
                     future.cancel()
 
-    def _open(self) -> Any:
+    def _open(self, layout: Layout | None, under_way: UnderWay) -> Any:
         self.store.prepare()
         if self.executor != SLURM:
-            return open_executor(self.executor)
+            return open_executor(layout or self.executor, under_way)
         from clinhelpers.study.slurm import Slurm
 
         return Slurm(self.cluster, self.store.folder / ".slurm")
@@ -152,13 +169,20 @@ class _Progress:
         self._patience = _SHOWS_UP_WITHIN
         self.outcomes: list[Any] = [None] * len(chains)
 
-    def finish(self) -> list[Finished | str]:
+    def finish(self, under_way: UnderWay) -> list[Finished | str]:
         for number in range(len(self._chains)):
             self.advance(number)
             while not self._replies.empty():  # In this process, a chain ends before the next begins.
                 self._take(*self._replies.get())
         while self._away.total():
-            self._take(*self._replies.get())
+            try:
+                reply = self._replies.get(timeout=1)
+            except Empty:
+                shares = " ".join(f"{share:.0%}" for _, share in sorted(under_way.copy().items()))
+                self._bar.set_postfix_str(shares and f"under way: {shares}", refresh=False)
+                self._bar.update(0)
+            else:
+                self._take(*reply)
         return self.outcomes
 
     def advance(self, number: int) -> None:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import torch
+
+from clinhelpers.encoder.allowance import allowed_cores, using_threads
 from clinhelpers.encoder.sharing import using_device
 from clinhelpers.errors import TrainingError
 from clinhelpers.study.run import Run, Trained
@@ -47,7 +50,7 @@ class Job:
         with store.claim(key) as last_epoch:
             if self.is_done(store):
                 return
-            with using_device(device):
+            with using_device(device), using_threads(self._threads(store)):
                 trained = None if run.is_trial else self.leader.take(run)
                 try:
                     trained = trained or run.train(device, self.title, Snapshot(last_epoch))
@@ -62,3 +65,8 @@ class Job:
                 self.leader.offer(store[key].validation_score or 0, run, trained)
             if self.keep_weights and isinstance(trained.model, Model):
                 store.add_weights(key, trained.model.save)
+
+    def _threads(self, store: Store) -> int:
+        """A stored run that is trained again for its weights gets its old threads, and so its old scores."""
+        engine = store[self.run.key].record.get("engine", {}) if self.run.key in store else {}
+        return min(engine["threads"], allowed_cores()) if "threads" in engine else torch.get_num_threads()

@@ -53,5 +53,9 @@ class Plan(Checked):
         return self.search.trials if self.search else self._grid.trials
 
     @property
+    def runs(self) -> int:
+        return self.trials + len(self.seeds) * (1 + self.refit)
+
+    @property
     def _grid(self) -> Grid:
         return Grid(self.learning_rates, self.prune_after, self.recipe.epochs)

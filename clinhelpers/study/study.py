@@ -123,6 +123,10 @@ class Study:
             if not isinstance(self.checkpoints.get(pair[1]), Unavailable)
         }
 
+    @property
+    def all_chains(self) -> list[Chain]:
+        return [chain for own in self.chains.values() for chain in own]
+
     def run(self) -> Manifest:
         """Executes the runs that are not stored yet. One that fails is a row that says why."""
         store, memory = self.batch.store, self.batch.memory
@@ -130,7 +134,7 @@ class Study:
             name = memory.recall(self.step)
             found = Manifest.read(store.folder / name) if name else Manifest(store.folder / "none", [])
             return replace(found, documents=self._documents(found.entries), study=self)
-        outcomes = iter(self.batch.run([chain for own in self.chains.values() for chain in own]))
+        outcomes = iter(self.batch.run(self.all_chains))
         entries = [
             self._entry(*pair, [next(outcomes) for _ in self.chains.get(pair, ())])
             for name in self.corpora
@@ -144,7 +148,7 @@ class Study:
 
     def submit(self) -> int:
         """Queues what is not stored on Slurm, and counts the jobs. `run` later waits for them."""
-        return self.batch.submit([chain for own in self.chains.values() for chain in own])
+        return self.batch.submit(self.all_chains)
 
     def require_success(self) -> None:
         """Raises if a run has failed, in this study or in one that was derived from it."""
