@@ -29,6 +29,7 @@ class Recipe(Checked):
         candidates: For linking, how many retrieved terms the encoder reranks.
         frozen: Classify or tag by a linear probe on the encoder's vectors, in place of fine-tuning.
         pooling: A text's vector, for a probe and for retrieval: the "mean" of its tokens', or the "first".
+            None is a sentence-transformers checkpoint's own pooling, and otherwise the mean.
     """
 
     epochs: PositiveInt = 3
@@ -48,7 +49,7 @@ class Recipe(Checked):
     attention: Literal["auto", "sdpa"] = "auto"
     candidates: PositiveInt = 20
     frozen: bool = False
-    pooling: Pooling = "mean"
+    pooling: Pooling | None = None
 
     @classmethod
     def of(cls, given: "Recipe | dict[str, Any] | None") -> "Recipe":

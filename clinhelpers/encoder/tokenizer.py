@@ -1,9 +1,10 @@
 """A checkpoint's tokenizer, with the usual traps closed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from transformers import AutoTokenizer, BertTokenizer
 
 from clinhelpers.document import Offsets
 from clinhelpers.encoder.checkpoint import Checkpoint
+from clinhelpers.encoder.module_files import read_settings
 from clinhelpers.errors import Unavailable
 from clinhelpers.words import UNSPACED
 
@@ -54,7 +56,7 @@ class Tokenizer:
 
     def __init__(self, checkpoint: Checkpoint, leading_space: bool = True) -> None:
         self.stock = _load(checkpoint)
-        self.repairs = _repairs(self.stock, leading_space)
+        self.repairs = _repairs(checkpoint, self.stock, leading_space)
         if self.repairs:
             self.stock = _load(checkpoint, **self.repairs)
         # A copy without the post-processor, whose trimming of offsets can cut off a text's first letter.
@@ -101,7 +103,9 @@ def _load(checkpoint: Checkpoint, **options: bool) -> Any:
     try:
         tokenizer = load(checkpoint.folder, trust_remote_code=False, split_special_tokens=True, **options)
     except Exception as error:  # The tokenizers library raises plain Exception.
-        raise Unavailable(f"The tokenizer of {checkpoint.name} cannot be loaded: {error}") from error
+        # When transformers cannot read a SentencePiece file, it tries it as tiktoken's and reports only that.
+        cause = "its SentencePiece file is damaged. Copy it again." if "tiktoken" in str(error) else error
+        raise Unavailable(f"The tokenizer of {checkpoint.name} cannot be loaded: {cause}") from error
     if not tokenizer.is_fast:
         raise Unavailable(f"{checkpoint.name} has no tokenizer that reports character offsets.")
     backend = tokenizer.backend_tokenizer
@@ -116,16 +120,30 @@ def _load(checkpoint: Checkpoint, **options: bool) -> Any:
     return tokenizer
 
 
-def _repairs(tokenizer: Any, leading_space: bool) -> dict[str, bool]:
+def _repairs(checkpoint: Checkpoint, tokenizer: Any, leading_space: bool) -> dict[str, bool]:
     """Options that the checkpoint's own files get wrong."""
     backend, repairs = tokenizer.backend_tokenizer, {}
-    # Byte-level BPE spells a word differently without a space before it.
-    if leading_space and getattr(backend.pre_tokenizer, "add_prefix_space", True) is False:
+    # Byte-level BPE spells a word differently without a space before it. A trained head keeps its spelling.
+    lacks_space = getattr(backend.pre_tokenizer, "add_prefix_space", True) is False
+    if leading_space and lacks_space and not checkpoint.has_task_head:
         repairs["add_prefix_space"] = True
-    # Without a tokenizer config, BERT's tokenizer lower-cases even for a cased vocabulary.
     if hasattr(backend.normalizer, "lowercase"):
-        words = [piece for piece in backend.get_vocab() if piece.isalpha()]
-        uncased = sum(not word.islower() and word != word.lower() for word in words) < 0.01 * len(words)
-        if backend.normalizer.lowercase != uncased:
-            repairs["do_lower_case"] = uncased
+        lowercase = _should_lowercase(checkpoint, backend.get_vocab())
+        if backend.normalizer.lowercase != lowercase:
+            repairs["do_lower_case"] = lowercase
     return repairs
+
+
+def _should_lowercase(checkpoint: Checkpoint, vocabulary: Collection[str]) -> bool:
+    stated = read_settings(checkpoint.folder / "tokenizer_config.json").get("do_lower_case")
+    if stated is None:
+        stated = (read_settings(checkpoint.folder / "tokenizer.json").get("normalizer") or {}).get(
+            "lowercase"
+        )
+    if stated is None:  # BERT's tokenizer would then lower-case even for a cased vocabulary, as BioBERT's.
+        words = [token for token in vocabulary if token.isalpha()]
+        return sum(word != word.lower() for word in words) < 0.01 * len(words)
+    # One stated setting is known to be wrong. bert-base-chinese keeps capitals and has no token for any, so
+    # each word with one becomes [UNK]. A head or a pooling that was trained like that must still get [UNK].
+    lacks_capitals = "a" in vocabulary and not any(letter in vocabulary for letter in ascii_uppercase)
+    return stated or (lacks_capitals and not checkpoint.has_task_head and not checkpoint.modules)

@@ -9,6 +9,7 @@ import torch
 from transformers.utils import logging
 
 from clinhelpers.encoder.checkpoint import Checkpoint
+from clinhelpers.encoder.sparse import choose_attention_per_pass
 from clinhelpers.errors import Unavailable
 
 
@@ -50,4 +51,9 @@ def load_weights(
         raise Unavailable(
             f"{checkpoint.name} lacks {len(body)} of its encoder's weights, such as {min(body)}."
         )
+    # Weights converted from TensorFlow are transposed views. The fused optimiser pairs a weight with its
+    # state by position in memory, so state that was saved and restored would meet the wrong weights.
+    for parameter in model.parameters():
+        parameter.data = parameter.data.contiguous()
+    choose_attention_per_pass(model)
     return model, bool(unfilled)

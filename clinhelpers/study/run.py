@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from clinhelpers.corpus import Corpus
 from clinhelpers.encoder.checkpoint import Checkpoint
+from clinhelpers.encoder.version import ENGINE_VERSION
 from clinhelpers.errors import Unavailable
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
@@ -74,9 +75,9 @@ class Run:
                 "baseline": self.learner,
                 "method": BASELINES[task][self.learner].METHOD_VERSION,
             }
-        shared["checkpoint"] = self.learner.identity
+        shared |= {"checkpoint": self.learner.identity, "engine_version": ENGINE_VERSION}
         if self.frozen:
-            vectors = embedding.settings(self.learner, self.recipe)
+            vectors = embedding.settings(self.learner, self.recipe, self._reads_words)
             return {**shared, "method": FROZEN[task].METHOD_VERSION, "vectors": vectors}
         kind, recipe = choose_model(task, self.learner, self.recipe, self.splits.train)
         shared |= {"head": "spans"} if kind is SpanFinder else {}
@@ -89,6 +90,11 @@ class Run:
     @property
     def frozen(self) -> bool:
         return is_frozen(self.problem.task, self.recipe)
+
+    @property
+    def _reads_words(self) -> bool:
+        """A frozen tagger takes a vector for each word, from the bare encoder."""
+        return self.problem.task == "tagging"
 
     @property
     def is_seeded(self) -> bool:
@@ -123,7 +129,7 @@ class Run:
                 f"{self.learner.name} was changed after the study began. Start the study again."
             )
         if self.frozen:
-            embedder = embedding.Embedder(self.learner, self.recipe, device)
+            embedder = embedding.Embedder(self.learner, self.recipe, device, self._reads_words)
             fitted = FROZEN[task](embedder, self.problem, train, validation)
             return Trained(fitted, {"engine": embedder.encoder.describe()}, [], time.perf_counter() - started)
         kind, recipe = choose_model(task, self.learner, self.recipe, train)
@@ -164,6 +170,8 @@ class Run:
 
     def record(self, title: str, **facts: Any) -> dict[str, Any]:
         head = {"title": title, "settings": self.settings, "train_documents": len(self.splits.train)}
+        if not isinstance(self.learner, str) and self.learner.has_task_head:
+            head["replaced_head"] = True  # So the score is not that of the model as it was given.
         return head | facts | provenance()
 
 

@@ -1,4 +1,4 @@
-"""Ranking a collection for each query: by the cosine of an encoder's vectors, or by BM25."""
+"""Ranking a collection for each query: by the similarity of an encoder's vectors, or by BM25."""
 
 from array import array
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import Stemmer
 from clinhelpers.document import Document, Ranking
 from clinhelpers.problem import Problem
 from clinhelpers.scoring.retrieval import DEPTH
-from clinhelpers.tasks.embedding import Embedder, unit_length
+from clinhelpers.tasks.embedding import Embedder, Vectors, unit_length
 from clinhelpers.tasks.nearest import nearest, top
 from clinhelpers.words import TERM
 
@@ -25,10 +25,14 @@ class Retriever:
         self._embedder, self._collection = embedder, problem.collection
 
     def annotate(self, documents: Sequence[Document]) -> list[Ranking]:
-        collection = self._collection
-        queries = unit_length(self._embedder([row.text for row in documents]))
-        blocks = (unit_length(self._embedder(texts)) for texts in collection.blocks())
+        collection, plan = self._collection, self._embedder.plan
+        queries = self._vectors([row.text for row in documents], plan.query_prompt)
+        blocks = (self._vectors(texts, plan.document_prompt) for texts in collection.blocks())
         return nearest(queries, blocks, DEPTH, collection.rows_of(documents), np.arange(len(collection)))
+
+    def _vectors(self, texts: Sequence[str], prompt: str) -> Vectors:
+        vectors = self._embedder(texts, prompt)
+        return vectors if self._embedder.plan.ranks_by_dot_product else unit_length(vectors)
 
 
 class Bm25:
