@@ -17,7 +17,7 @@ from clinhelpers.encoder.windows import cover
 from clinhelpers.errors import SettingError
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
-from clinhelpers.tasks.model import Predictor, checked_texts
+from clinhelpers.tasks.model import Predictor, checked_texts, with_plain_line_ends
 from clinhelpers.tasks.reading import Ticks, read_rows
 
 _MULTI, _SINGLE = "multi_label_classification", "single_label_classification"
@@ -60,7 +60,7 @@ class Classifier(Predictor):
             raise SettingError(
                 f"This model was trained {'with' if takes_pairs else 'without'} text_pairs. Predict likewise."
             )
-        firsts = checked_texts(texts)
+        firsts = [with_plain_line_ends(text).strip() for text in checked_texts(texts)]  # As in training.
         seconds: Sequence[str | None] = (
             [None] * len(firsts) if text_pairs is None else checked_texts(text_pairs)
         )

@@ -82,7 +82,8 @@ def is_frozen(task: Task, recipe: Recipe) -> bool:
 def load_model(folder: PathLike, device: str = "auto", *, int8: bool = False) -> Any:
     """Opens a saved model of any kind, or any other classifier of sequences or of IOB tags.
 
-    With `int8` it runs faster on a CPU, and `predict` prints how many answers that changes.
+    `folder` may also be a Hub id, or the folder that `clinhelpers compare` wrote. With `int8` the model runs
+    faster on a CPU, and `predict` prints how many predictions that changes.
     """
     model = _open(find_checkpoint(folder), "cpu" if int8 and device == "auto" else device)
     if int8:

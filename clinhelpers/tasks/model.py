@@ -18,6 +18,7 @@ from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.weights import quiet_transformers
 from clinhelpers.errors import SettingError
+from clinhelpers.formats.text import LINE_END
 from clinhelpers.paths import PathLike, private_folder
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
@@ -33,7 +34,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 class Model(ABC):
     AUTO_CLASS: ClassVar[Any]
-    # Part of every run's key. Raise it when a change to the task or the engine moves predictions.
+    # Part of every run's key. Raise it when a change to this task moves its numbers.
     METHOD_VERSION: ClassVar[int]
     HEAD_RATE: ClassVar[float] = 1  # The head's learning rate, as a multiple of the encoder's.
 
@@ -166,6 +167,11 @@ def checked_texts(texts: object) -> list[str]:
     if checked and all(map(_names_a_file, checked)):
         raise SettingError("These are the names of files. Give the texts in them.")
     return checked
+
+
+def with_plain_line_ends(text: str) -> str:
+    """The readers write every line end as a line feed, so a model was trained on no other."""
+    return LINE_END.sub("\n", text)
 
 
 def _names_a_file(text: str) -> bool:
