@@ -12,6 +12,7 @@ from pathlib import Path
 from clinhelpers.corpora.shortlist import SHORTLISTS
 from clinhelpers.encoder.checkpoint import REVISION, find_checkpoint
 from clinhelpers.errors import SettingError, Unavailable
+from clinhelpers.output.folder import replacing
 from clinhelpers.output.new import new_folder
 from clinhelpers.paths import BUNDLED
 
@@ -35,12 +36,12 @@ def fetch_model(name: str, folder: Path) -> Path:
 
 
 def gather_wheels(folder: Path) -> None:
-    """This package and all that it needs, at the versions that are installed here."""
+    """Fills folder/wheels with this package and all that it needs, at the versions installed here."""
     pins = {own.name: own.version.partition("+")[0] for own in reversed(list(distributions()))}
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, replacing(folder, ["wheels"]) as draft:
         constraints = Path(scratch) / "constraints.txt"
         constraints.write_text("".join(f"{n}=={v}\n" for n, v in pins.items() if n != "clinhelpers"))
-        command = [sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", str(folder)]
+        command = [sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", str(draft.path / "wheels")]
         if subprocess.run(
             [*command, "--constraint", str(constraints), f"clinhelpers[int8,slurm] @ {_source()}"]
         ).returncode:

@@ -9,6 +9,8 @@ from numbers import Number
 from pathlib import Path
 
 _NAME = re.compile(r"[!-~]{0,255}|[./~].{0,255}|.{1,255}\.[a-z]{2,8}")
+_GPU_ERROR = re.compile(r"CUDA|cuDNN|CUBLAS|NCCL|NVIDIA|HIP error|MPS backend")
+_ADVICE_TO_DEBUG = re.compile(r"\n(Search for `|CUDA kernel errors might|Exception raised from).*", re.DOTALL)
 
 
 class ClinhelpersError(Exception):
@@ -69,10 +71,24 @@ def explain(error: BaseException, quote: bool = False) -> str:
         return "No space left on device"
     if is_out_of_memory(error):
         return "Memory ran out. A smaller window needs less: -p recipe window=512"
+    if _is_from_torch(error):
+        return f"{type(error).__name__}: {' '.join(_ADVICE_TO_DEBUG.sub('', str(error)).split())}"
     frames = traceback.extract_tb(error.__traceback__)[-1:]
     place = "".join(f" in {Path(frame.filename).name}, line {frame.lineno}" for frame in frames)
     hidden = "Its message is withheld, as it may quote a note; show_text=True (--show-text) shows it."
     return f"{type(error).__name__}{place}." + (f"\n{error}" if quote else f" {hidden}")
+
+
+def _is_from_torch(error: BaseException) -> bool:
+    """Whether torch or a GPU's library raised it. They are given numbers only, so they quote no note."""
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    raised_in = modules[-1] if modules else ""
+    if {raised_in.partition(".")[0], type(error).__module__.partition(".")[0]} & {"torch", "triton"}:
+        return True
+    # An operator in C++ has no frame, so its error seems to come from the line that called it.
+    return type(error) in (RuntimeError, NotImplementedError) and (
+        raised_in.startswith(("clinhelpers.", "transformers.models.")) or bool(_GPU_ERROR.search(str(error)))
+    )
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -16,33 +17,36 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
-from traitlets import default
 from traitlets.config import Config
 
-from clinhelpers.errors import ClinhelpersError, SettingError, suggestion
+from clinhelpers.errors import ClinhelpersError, OutputError, SettingError, suggestion
+from clinhelpers.output.folder import FAILED, HELD_FOLDER, replacing
 from clinhelpers.paths import NOTEBOOKS
 from clinhelpers.progress import PLAIN_BARS
-from clinhelpers.report.output import prepare_folder, require_room
-from clinhelpers.study.settings import OWN_NOTES, Settings
+from clinhelpers.report.output import notebook_files, require_free_names
+from clinhelpers.study.settings import Settings
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
-class _OwnSpec(KernelSpecManager):
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        return KernelSpec(**get_kernel_dict(), env={PLAIN_BARS: "1"})
-
-
-class _OwnKernel(AsyncKernelManager):
+def _own_kernel(environment: dict[str, str]) -> type[AsyncKernelManager]:
     """Starts this very interpreter, whichever environment the name "python3" is registered to."""
 
-    @default("kernel_spec_manager")
-    def _own_spec(self) -> KernelSpecManager:
-        return _OwnSpec()
+    class OwnSpec(KernelSpecManager):
+        def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+            # Jupyter would expand $NAME in a value.
+            escaped = {name: value.replace("$", "$$") for name, value in environment.items()}
+            return KernelSpec(**get_kernel_dict(), env=escaped)
+
+    class OwnKernel(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(kernel_spec_manager=OwnSpec(), **options)
+
+    return OwnKernel
 
 
-def _private_transport(folder: str) -> dict[str, str]:
+def _private_transport(folder: Path) -> dict[str, str]:
     """On a shared machine, a loopback port would let other users listen to the notebook's output."""
     return {} if os.name == "nt" else {"transport": "ipc", "ip": f"{folder}/kernel"}
 
@@ -59,41 +63,61 @@ def check_parameters(name: str, parameters: Mapping[str, Any]) -> Settings:
 
 
 def execute(settings: Settings) -> tuple[Path, str]:
-    """Runs the notebook, and leaves it and an HTML copy in the output folder even if a cell fails.
+    """Runs the notebook, and puts all of its output in place at once, with its executed copy and a page.
 
-    Returns that page and, if the notebook has a cell for it, its answer.
+    If a cell fails, whatever there is goes to failed/ in the output folder, and earlier output stays.
+    Returns the page and, if the notebook has a cell for it, its answer.
     """
-    if settings.notebook == OWN_NOTES:
-        require_room(settings.out_folder)
-    folder = prepare_folder(settings.out_folder, settings.uses_own_files)
-    executed = folder / f"{settings.notebook}.ipynb"
-    # They may hold text, so only their owner reads them.
-    for path in (executed, executed.with_suffix(".html")):
-        path.unlink(missing_ok=True)
-        path.touch(0o600)
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    folder, names, page = (
+        settings.out_folder,
+        notebook_files(settings, pages=True),
+        f"{settings.notebook}.html",
+    )
+    require_free_names(settings, pages=True)
+    failure = ""
     try:
-        with tempfile.TemporaryDirectory() as sockets:
-            papermill.execute_notebook(
-                NOTEBOOKS / executed.name,
-                executed,
-                parameters=settings.given.model_dump(exclude_unset=True),
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                kernel_manager_class=_OwnKernel,
-                config=Config(KernelManager=_private_transport(sockets)),
-            )
+        with (
+            replacing(folder, names, private=settings.uses_own_files) as draft,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            executed = Path(scratch) / f"{settings.notebook}.ipynb"
+            failure = _run_cells(settings, executed)
+            draft.failed, answer = bool(failure), _write_copies(executed)
+            for path in (executed, executed.with_name(page)):
+                path.chmod(0o600)  # They may hold text.
+                shutil.copy(path, draft.path)
+    except OutputError as error:
+        raise OutputError(f"{failure}\n{error}".lstrip()) from None
+    if failure:
+        raise ClinhelpersError(f"{failure}\n(The notebook as far as it ran is {folder / FAILED / page})")
+    return folder / page, answer
+
+
+def _run_cells(settings: Settings, executed: Path) -> str:
+    """Returns why the notebook did not get to its end, or nothing if it did."""
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    environment = {PLAIN_BARS: "1", HELD_FOLDER: str(settings.out_folder.resolve())}
+    try:
+        papermill.execute_notebook(
+            NOTEBOOKS / executed.name,
+            executed,
+            parameters=settings.given.model_dump(exclude_unset=True),
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            kernel_manager_class=_own_kernel(environment),
+            config=Config(KernelManager=_private_transport(executed.parent)),
+        )
     except papermill.PapermillExecutionError as error:
-        cause = _COLOURS.sub("", error.evalue)
-        raise ClinhelpersError(f"{cause}\n(From cell {error.exec_count} of {executed})") from None
+        cause = _COLOURS.sub("", error.evalue) or error.ename
+        if error.ename == OutputError.__name__:  # A folder that was refused gets no page either.
+            raise OutputError(cause) from None
+        return cause
     except DeadKernelError:
-        raise ClinhelpersError(
+        return (
             "The notebook's kernel was killed, often for lack of memory. Finished runs are stored. "
             "A smaller pack needs less memory: -p recipe pack_tokens=512"
-        ) from None
-    finally:
-        answer = _write_copies(executed) if executed.stat().st_size else ""
-    return executed.with_suffix(".html"), answer
+        )
+    return ""
 
 
 def _write_copies(executed: Path) -> str:
@@ -102,6 +126,8 @@ def _write_copies(executed: Path) -> str:
     for cell in notebook.cells:
         if cell.cell_type == "code":  # Progress bars have been seen in the terminal.
             cell.outputs = [output for output in cell.outputs if not _is_progress(output)]
+            for error in (output for output in cell.outputs if output.output_type == "error"):
+                error.evalue = ""  # It is for the terminal, and may name a private file.
     notebook.metadata.pop("widgets", None)  # For those of a download, the page would fetch a script.
     nbformat.write(notebook, executed)
     answers = [cell for cell in notebook.cells if "answer" in cell.metadata.get("tags", ())]

@@ -1,14 +1,17 @@
-"""Errors as a notebook shows them: without any message that could quote a note."""
+"""Errors as a notebook shows them: without a note's text and, in a saved copy, without a file's name."""
 
+import os
 import sys
 import traceback
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from clinhelpers.errors import ClinhelpersError, explain
+from clinhelpers.errors import ClinhelpersError, FormatError, explain
+from clinhelpers.output.folder import HELD_FOLDER
 
 _PACKAGE = str(Path(__file__).parent)
+_WITHHELD = "A saved notebook names no private file; clinhelpers data check does."
 
 
 def guard_notebook(quote: bool) -> None:
@@ -23,7 +26,28 @@ def guard_notebook(quote: bool) -> None:
             return
         places = [] if isinstance(error, ClinhelpersError) else traceback.format_list(frames[1:])
         message = explain(error)
-        shell._showtraceback(kind, message, [*places, f"{kind.__name__}: {message}"])
+        shown = message if quote or _is_live(shell) else _without_file_names(error)
+        # Our own command prints the error's value in the terminal, and removes it from the saved copies.
+        value = message if HELD_FOLDER in os.environ else shown
+        shell._showtraceback(kind, value, [*places, f"{kind.__name__}: {shown}"])
 
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
         shell.set_custom_exc((Exception,), show)
+
+
+def _is_live(shell: Any) -> bool:
+    """A front end with a person at it accepts requests for input. papermill and nbconvert do not."""
+    return not hasattr(shell, "get_parent") or bool(shell.get_parent()["content"].get("allow_stdin"))
+
+
+def _without_file_names(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno)
+    if not isinstance(error, FormatError):
+        return explain(error)
+    # The cause may name the files beside this one, or inside it.
+    path, cause = error.path, error.cause
+    others = path.rglob("*.*") if path.is_dir() else path.parent.glob("*.*")
+    for name in sorted({path.name, *(other.name for other in others)}, key=len, reverse=True):
+        cause = cause.replace(name, "[a file]") if "." in name.strip(".") else cause
+    return f"{FormatError(Path('A file'), error.line, cause.removesuffix('.'))}. {_WITHHELD}"

@@ -15,6 +15,8 @@ MARKER = "Zyxwoqua"
 
 def call(program, *arguments, cwd, **environment):
     command = [SCRIPTS / program, *map(str, arguments)]
+    if "PYTHONPATH" in environment and "PYTHONPATH" in os.environ:  # It may name the checkout under test.
+        environment["PYTHONPATH"] += os.pathsep + os.environ["PYTHONPATH"]
     return subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
 
 

@@ -1,21 +1,26 @@
 """clinhelpers compare, and what any notebook leaves behind when it fails on private notes."""
 
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import zipfile
 from html.parser import HTMLParser
 
 import pandas as pd
 import pytest
-from shell import MARKER, assert_no_marker, call, marked_letters, options
+from shell import MARKER, SCRIPTS, assert_no_marker, call, marked_letters, modified, options
 
 from clinhelpers import bundle
 from clinhelpers.corpora.shortlist import SHORTLISTS
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.notebook import notebook_names
+from clinhelpers.output.record import STATE
 from clinhelpers.paths import SAMPLE
+from clinhelpers.report.output import notebook_files
+from clinhelpers.study.settings import Settings
 
 # Python runs these at the start of every process, the notebook's kernel included.
 WATCH = """
@@ -168,7 +173,7 @@ def test_a_notebook_whose_runs_fail_says_why_exits_non_zero_and_leaks_nothing(ti
         ("compare a.csv b.csv", "Give one file or folder"),
         ("compare a.csv --executor cloud", "Unknown executor"),
         ("compare a.csv -p slurm time=soon", "time='soon'"),
-        ("compare a.csv --out .", "model is not from an earlier comparison"),
+        ("compare a.csv --out .", "model (not on its record)"),
         ("compare a.csv --metric f2 --dry-run", "f2 is no metric"),
         ("compare a.csv --submit -p download false -p models model", "no config.json"),
     ],
@@ -198,3 +203,44 @@ def test_a_bundle_has_this_package_and_a_language_stands_for_its_shortlist(
             ]
             == "bert"
         )
+
+
+def test_a_report_outlives_a_failure_ctrl_c_and_other_data_and_can_be_extended(tiny, tmp_path):
+    def arguments(path, seeds=1):
+        given = {"seeds": seeds, "epochs": 1, "folds": 1, "train_documents": 12}
+        return ["compare", path, "--model", tiny(), "--out", "out ${HOME} {a}", *options(given)]
+
+    def report():
+        return {path: path.read_bytes() for path in modified(out) if not {STATE, "failed"} & set(path.parts)}
+
+    letters, out = marked_letters(tmp_path / "letters.csv"), tmp_path / "out ${HOME} {a}"
+    done = call("clinhelpers", *arguments(letters), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    good, runs = report(), modified(tmp_path / "runs")
+    expected = notebook_files(Settings("your_notes"), pages=True)
+    assert {path.name for path in out.glob("[!.]*")} <= set(expected)
+
+    pd.read_csv(letters)[:-9].to_csv(tmp_path / "other.csv", index=False)
+    assert "a report on other data" in call("clinhelpers", *arguments("other.csv"), cwd=tmp_path).stderr
+    assert (modified(tmp_path / "runs"), (out / "failed").exists()) == (runs, False)
+
+    site = hooked(tmp_path, BREAK.format(unforeseen=False))
+    failed = call("clinhelpers", *arguments(letters, seeds=2), cwd=tmp_path, PYTHONPATH=site)
+    assert "Not every run finished" in failed.stderr
+    assert "Not every run finished" in (out / "failed" / "your_notes.html").read_text()
+    assert report() == good
+
+    slow = [SCRIPTS / "clinhelpers", *map(str, arguments(letters)), "-p", "epochs", "9999"]
+    with subprocess.Popen(slow, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as running:
+        said = b""
+        while b"step" not in said and running.poll() is None:
+            said += running.stderr.read1()
+        os.killpg(running.pid, signal.SIGINT)
+        said += running.stderr.read()
+    assert (running.returncode, b"Traceback" in said, b"Interrupted" in said) == (130, False, True), said
+    assert report() == good
+
+    done = call("clinhelpers", *arguments(letters, seeds=2), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert pd.read_csv(out / "results.csv")["seeds"].max() == 2
+    assert not (out / "failed").exists()

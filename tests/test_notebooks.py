@@ -241,7 +241,7 @@ def test_a_failing_cell_exits_with_its_cause_and_leaves_the_notebook(tmp_path, t
     )
     assert done.returncode == 1
     assert "bad.tsv, line 2: expected a word and a tag" in done.stderr
-    page = (tmp_path / "out" / "demo" / "biobert" / "biobert.html").read_text()
+    page = (tmp_path / "out" / "demo" / "biobert" / "failed" / "biobert.html").read_text()
     assert "line 2" in page
     assert MARKER not in page + done.stderr
 

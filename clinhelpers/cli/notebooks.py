@@ -77,7 +77,7 @@ def compare(
     sheet: Sheet = None,
     empty: Empty = None,
     metric: Annotated[
-        str | None, typer.Option(help="Such as auroc or recall. [default: macro_f1, or f1]")
+        str | None, typer.Option(help="Such as auroc or macro_recall. [default: macro_f1, or f1]")
     ] = None,
     language: Annotated[
         Literal["en", "de", "zh", "other"] | None, typer.Option(help="For the shortlist. [default: guessed]")
@@ -128,10 +128,13 @@ def compare(
 def _carry_out(notebooks: Sequence["Settings"], dry_run: bool, submit: bool) -> None:
     """A notebook that fails does not stop the others."""
     from clinhelpers.notebook import execute
+    from clinhelpers.report.output import require_free_names
 
     failures = []
     for settings in notebooks:
         try:
+            if submit:  # Executing a notebook checks this too.
+                require_free_names(settings, pages=True)
             if dry_run or submit:
                 from clinhelpers.cli import planning
 

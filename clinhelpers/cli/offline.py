@@ -32,7 +32,7 @@ def bundle(
     """Gather wheels, checkpoints and open corpora in one folder, for a machine that is never online."""
     from clinhelpers.bundle import gather_wheels
 
-    gather_wheels(folder / "wheels")
+    gather_wheels(folder)
     data.fetch(names(corpus) or [], folder / "data")
     _fetch(names(model) or (), folder / "models")
     print(

@@ -26,8 +26,7 @@ def file_name(release: Release) -> str:
 
 def write_submission(path: Path, tasks: Sequence[Answered]) -> None:
     """CMeEE gets the end convention of the release that it answers."""
-    path.unlink(missing_ok=True)
-    path.touch(0o600)
+    path.touch(0o600, exist_ok=False)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for release, _, answers in tasks:
             archive.writestr(file_name(release), _filled(release, answers))

@@ -1,36 +1,31 @@
 """The chosen model as a folder, with a card that says what it is and how well it did."""
 
 import shutil
-import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
 from clinhelpers.corpora.shortlist import CANDIDATES
+from clinhelpers.output.folder import FAILED
 from clinhelpers.report import standing
 from clinhelpers.report.answer import answer_sentences
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, message, paragraphs
-from clinhelpers.report.output import CARD_MARK, prepare_folder, require_room
+from clinhelpers.report.output import report_draft
 from clinhelpers.report.table import markdown_text
 from clinhelpers.study.store import SIZES
 
 
 def save_model(comparison: Comparison) -> Html:
-    folder = prepare_folder(comparison.settings.out_folder, comparison.settings.uses_own_files)
-    require_room(folder)
     if comparison.chosen is None:
         return message("No model finished, so none was saved.")
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
-        draft = shutil.copytree(
-            comparison.delivered.weights, Path(scratch) / "new", ignore=shutil.ignore_patterns(SIZES)
-        )
-        (draft / "README.md").write_text(_card(comparison), encoding="utf-8")
-        if (folder / "model").exists():
-            (folder / "model").rename(Path(scratch) / "old")
-        draft.rename(folder / "model")
+    folder, weights, text = comparison.settings.out_folder, comparison.delivered.weights, _card(comparison)
+    with report_draft(comparison.results.manifest, folder, ["model"]) as draft:
+        shutil.copytree(weights, draft.path / "model", ignore=shutil.ignore_patterns(SIZES))
+        (draft.path / "model" / "README.md").write_text(text, encoding="utf-8")
+    saved = (folder / FAILED if draft.failed else folder) / "model"
     return paragraphs(
-        f"{comparison.chosen.entry.model} is saved in {folder / 'model'}, with its model card, README.md.",
-        f"To use it: clinhelpers predict {folder / 'model'} new-notes.csv --out answers.csv",
+        f"{comparison.chosen.entry.model} is saved in {saved}, with its model card, README.md.",
+        f"To use it: clinhelpers predict {saved} new-notes.csv --out answers.csv",
     )
 
 
@@ -66,6 +61,7 @@ def _card(comparison: Comparison) -> str:
         standing.labels(comparison).markdown().strip(),
         "## Limits",
         "\n".join(f"- {limit}" for limit in limits),
-        f"{CARD_MARK} {version('clinhelpers')}, for a run that finished at {record['finished']}.",
+        f"This card was written by clinhelpers {version('clinhelpers')}, "
+        f"for a run that finished at {record['finished']}.",
     ]
     return "\n\n".join(parts) + "\n"

@@ -57,6 +57,7 @@ class Comparison:
             make_batch(settings),
             keep_weights=self._folds == 1 and "if trained",
             folds=self._folds,
+            settings=settings,
         )
         if not self.candidates.ready and settings.insists:
             raise Unavailable(f"None of the shortlist is at hand. {next(iter(self._checkpoints.values()))}")

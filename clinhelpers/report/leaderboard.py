@@ -11,7 +11,7 @@ from clinhelpers.formats.cblue import Release, find_releases
 from clinhelpers.formats.submission import Answered, file_name, write_submission
 from clinhelpers.report.answers import predicted_answers
 from clinhelpers.report.outcome import Outcome
-from clinhelpers.report.output import prepare_folder
+from clinhelpers.report.output import report_draft
 from clinhelpers.report.results import Results
 from clinhelpers.report.table import Table, extremes, filled, percent
 from clinhelpers.study.manifest import Entry
@@ -68,10 +68,9 @@ def submit(results: Results, settings: Settings) -> Table:
             Answered(release, best.labels, predicted_answers(best.runs[0], best.problem, splits, "hidden"))
         )
         rows.append(best.cells | {"File": file_name(release), "Records": f"{len(splits.hidden):,}"})
-    path = prepare_folder(settings.out_folder, settings.uses_own_files) / "submission.zip"
-    path.unlink(missing_ok=True)
-    if tasks:
-        write_submission(path, tasks)
+    with report_draft(results.manifest, settings.out_folder, ["submission.zip"]) as draft:
+        if tasks:
+            write_submission(draft.path / "submission.zip", tasks)
     caption = "submission.zip was written, and passes the official rules." if tasks else "No zip was written."
     v2 = ["V2's files have their own names, although the public checker knows only V1's."]
     notes = v2 * any(task.release.is_v2 for task in tasks)

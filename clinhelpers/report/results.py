@@ -14,7 +14,7 @@ from clinhelpers.problem import Task
 from clinhelpers.report import labels, mistakes, tables, training, trials
 from clinhelpers.report.highlight import Html, hidden, message
 from clinhelpers.report.outcome import Outcome, by_model
-from clinhelpers.report.output import prepare_folder
+from clinhelpers.report.output import RESULTS, file_names, report_draft
 from clinhelpers.report.scores import TEST_NOISE_ONLY, differences, score_rows, tidy, unavailable_row
 from clinhelpers.report.table import INVENTED, Table, extremes, write_csv
 from clinhelpers.scoring.metrics import ALL_METRICS
@@ -23,6 +23,8 @@ from clinhelpers.training.splits import Splits
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from clinhelpers.study.settings import Settings
 
 
 class Results:
@@ -50,6 +52,11 @@ class Results:
 
     def _repr_html_(self) -> str:
         return self.table()._repr_html_()
+
+    @property
+    def settings(self) -> "Settings | None":
+        """Those of the notebook that computed these results, if one did."""
+        return self.manifest.study.settings if self.manifest.study else None
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -196,38 +203,25 @@ class Results:
     ) -> list[str]:
         """Writes results.csv, the figures and every table, none with corpus text. Returns the file names.
 
+        It replaces only unedited files from an earlier save, and never a report on other data of the user's.
         `scores` are further rows for results.csv.
         """
-        own_files = any(entry.runs and not entry.registered for entry in self.manifest.entries)
-        target = prepare_folder(Path(folder).expanduser(), own_files)
         rows = [row for frame in (self.scores, *scores) for row in frame.to_dict("records")]
-        write_csv(tidy(rows).drop_duplicates(), target / "results.csv")
         own = [self.types(), self.gains(), self.error_counts(), self.confusions(), self.runs(), self.search()]
         every = [*map(self.table, self._tasks), *own, self.trials(), *extra]
         shown = [table for table in every if len(table.frame)]
-        # An earlier study's table must not pass for this one's.
-        for name in (
-            "scores",
-            *(f"scores-{task}" for task in get_args(Task)),
-            *(table.name for table in every),
-        ):
-            for suffix in ("csv", "md", "tex"):
-                (target / f"{name}.{suffix}").unlink(missing_ok=True)
         images = {"scores": self.plot(), **(figures or {})}
-        (target / "trials.png").unlink(missing_ok=True)
         if any(entry.sampled for entry in self.manifest.entries):
             images["trials"] = self.plot_trials()
-        for name, figure in images.items():
-            (target / f"{name}.png").unlink(missing_ok=True)
-            if figure:
-                figure.savefig(target / f"{name}.png", dpi=150)
-        for table in shown:
-            table.save(target)
-        return [
-            "results.csv",
-            *(f"{name}.png" for name, figure in images.items() if figure),
-            *(f"{table.name}.{{csv,md,tex}}" for table in shown),
-        ]
+        drawn = {f"{name}.png": figure for name, figure in images.items() if figure}
+        names = file_names((table.name for table in every), images)
+        with report_draft(self.manifest, Path(folder).expanduser(), names) as draft:
+            write_csv(tidy(rows).drop_duplicates(), draft.path / RESULTS)
+            for name, figure in drawn.items():
+                figure.savefig(draft.path / name, dpi=150)
+            for table in shown:
+                table.write(draft.path)
+        return [RESULTS, *drawn, *(f"{table.name}.{{csv,md,tex}}" for table in shown)]
 
     @property
     def data(self) -> str:

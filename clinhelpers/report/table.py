@@ -9,6 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from clinhelpers.output.folder import replacing
+from clinhelpers.paths import PathLike
+
 _EMPTY = "Nothing in this study belongs in this table."
 INTERVAL = "95% interval"
 INVENTED = "The sample data is invented (model-written), so its scores say nothing about real text."
@@ -50,7 +53,13 @@ class Table:
     def named(self, name: str) -> "Table":
         return replace(self, name=name)
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: PathLike) -> None:
+        """Writes it as CSV, Markdown and LaTeX, and replaces only unedited files from an earlier save."""
+        with replacing(Path(folder).expanduser(), []) as draft:
+            self.write(draft.path)
+
+    def write(self, folder: Path) -> None:
+        """Writes it into a draft folder."""
         write_csv(self.frame, folder / f"{self.name}.csv")
         (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{self.name}.tex").write_text(self._latex(), encoding="utf-8")

@@ -2,21 +2,22 @@
 
 import copy
 import re
+import sys
 import tomllib
-from collections.abc import Mapping
+from collections.abc import MutableMapping
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from clinhelpers.corpora.record import Record
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpora.shortlist import Language
 from clinhelpers.errors import SettingError, suggestion
 from clinhelpers.formats.columns import Empty
 from clinhelpers.paths import NOTEBOOKS, data_folder, workspace
 from clinhelpers.recipe import Pooling, Recipe
+from clinhelpers.study.cells import forget_results, parameter_names
 from clinhelpers.study.cluster import Cluster
 from clinhelpers.study.executors import HERE, require_known
 from clinhelpers.study.plan import Plan
@@ -128,6 +129,8 @@ class Settings:
         self.notebook = notebook
         self.given = given = Parameters(**parameters)
         profiles = tomllib.loads((NOTEBOOKS / f"{notebook}.toml").read_text(encoding="utf-8"))
+        self.output: dict[str, list[str]] = profiles.pop("output")
+        self.profile_names = list(profiles)
         if given.profile not in profiles:
             raise SettingError(f"Unknown profile {given.profile}. {suggestion(given.profile, profiles)}")
         if given.path and given.corpora:
@@ -165,12 +168,20 @@ class Settings:
                 self.plans[corpus, model] = self.plan(corpus, model)
 
     @classmethod
-    def from_notebook(cls, notebook: str, variables: Mapping[str, Any]) -> "Settings":
-        """Takes the parameters from a running notebook's globals(), and keeps text out of its errors."""
+    def from_notebook(cls, notebook: str, variables: MutableMapping[str, Any]) -> "Settings":
+        """Takes the parameters from a running notebook's globals(), and keeps text out of its errors.
+
+        If they have changed, what the later cells computed from the earlier ones is forgotten.
+        """
         guard_notebook(quote=variables.get("show_text") is True)
-        return cls(
-            notebook, **{name: variables[name] for name in Parameters.model_fields if name in variables}
+        settings = cls(notebook, **{name: variables[name] for name in parameter_names(notebook, variables)})
+        earlier = variables.get("settings")
+        has_changed = isinstance(earlier, Settings) and (
+            earlier.request != settings.request or earlier.files["data_dir"] != settings.files["data_dir"]
         )
+        if has_changed and forget_results(notebook, variables):
+            print("The parameters have changed. Run all the cells below again.", file=sys.stderr)
+        return settings
 
     def plan(self, corpus: str, model: str, suited: dict[str, Any] | None = None) -> Plan:
         """What the profile or the user sets wins over what is `suited`."""
@@ -198,7 +209,7 @@ class Settings:
     @property
     def uses_own_files(self) -> bool:
         names = [*self.corpora, *filter(None, [self.given.texts, self.given.terms])]
-        return any(name not in REGISTRY or self._is_supplied(REGISTRY[name]) for name in names)
+        return any(map(self.is_own, names))
 
     @property
     def out_folder(self) -> Path:
@@ -216,7 +227,10 @@ class Settings:
             root = workspace() / "figures" / ("own" if own else "") / ("redrawn" * self.given.redraw)
         return root / self.given.profile / self.notebook
 
-    def _is_supplied(self, record: Record) -> bool:
+    def is_own(self, corpus: str) -> bool:
+        """Whether it is the user's own data, even if under a registered name."""
+        if (record := REGISTRY.get(corpus)) is None:
+            return True
         return record.format == "any" and not record.invented and record.is_present(self.given.data_dir)
 
     def _plan(self, *layers: dict[str, Any]) -> Plan:
