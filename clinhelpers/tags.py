@@ -1,4 +1,4 @@
-"""Tags to spans and back, for IOB1, IOB2, IOBES, BILOU and bare B/I/O."""
+"""Tags to spans and back, for IOB1, IOB2, IOBES, BILOU, BMES and bare B/I/O."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -18,6 +18,8 @@ def parse_tag(tag: str) -> tuple[str, str] | None:
     """A tag's prefix (B, I, O, E or S) and label, or None if it is no tag."""
     head, dash, label = tag.partition("-")
     prefix, label = _PREFIXES.get(head.upper()), label.strip()
+    if head.upper() == "M" and label:  # The middle of BMES. A bare M is more likely a patient's sex.
+        prefix = "I"
     if prefix is None or (dash and not label):
         return None
     # BioBERT's scripts write the outside tag as O-MISC.

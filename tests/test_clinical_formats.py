@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from test_formats import counted
 
 import clinhelpers as ch
 from clinhelpers.errors import FormatError
@@ -80,8 +81,13 @@ def test_brat_keeps_discontinuous_and_overlapping_spans(tmp_path, encoding):
     assert [(span.start, span.end, span.fragments) for span in row.spans] == [
         (0, 19, ((0, 4), (15, 19))), (9, 14, ()), (9, 19, ()), (20, 31, ()),
     ]  # fmt: skip
-    assert corpus.notes == {
+    assert counted(corpus) == {
         "texts without an .ann file, left unlabelled": 1,
+        "relations skipped": 2,
+        "events skipped (their triggers stay as spans)": 1,
+        "attributes skipped": 1,
+        "annotators' comments skipped": 1,
+        "mentions trimmed of spaces": 1,
         "repeated annotations skipped": 1,
     }
 
@@ -248,15 +254,15 @@ def test_deid_with_the_experts_spans_and_as_the_authors_split_it(tmp_path):
     [
         (
             "",
-            {"a.txt": f"{MARKER} has gout", "a.ann": f"\nT1\tx 3 11\t{MARKER}"},
-            "a.ann, line 2: its text is not at",
+            {"a.txt": "Someone has gout", "a.ann": f"\nT1\tx 3 11\t{MARKER}"},
+            "a.ann, line 2: .* its text is not at",
         ),
         (
             "",
             {"a.txt": MARKER, "a.ann": f"T1\tx 40 48\t{MARKER}"},
-            "a.ann, line 1: its offsets cover no text",
+            "a.ann, line 1: .* its offsets cover no text",
         ),
-        ("", {"a.txt": MARKER, "a.ann": f"T1\tx\t{MARKER}"}, "a.ann, line 1: an entity needs"),
+        ("", {"a.txt": MARKER, "a.ann": f"T1\tx\t{MARKER}"}, "a.ann, line 1: .* it needs a type"),
         ("", {"a.ann": f"T1\tx 0 8\t{MARKER}"}, "a.ann: no .txt file"),
         ("", {"dev.tsv": f'{BLUE}9.T1.T2\t"{MARKER}\tfalse\n'}, "line 4: a quotation mark"),
         ("deid", {"id.text": records(MARKER), "id.res": records("other")}, "id.res, line 1: outside its"),

@@ -35,6 +35,11 @@ def read(corpus, split="all"):
     ]
 
 
+def counted(corpus):
+    """Its notes, apart from the one on encodings."""
+    return {note: count for note, count in corpus.notes.items() if not note.startswith("files read as")}
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -117,7 +122,7 @@ def test_pubtator_counts_what_it_skips(tmp_path, encoding, newline):
         ("Gout again. Lithium helped Zoë.", [("Gout", "Disease"), ("Lithium", "Chemical")])
     ]
     skipped = ["mentions trimmed of spaces", "relations skipped", "repeated documents skipped"]
-    assert corpus.notes == dict.fromkeys([*skipped, "repeated annotations skipped"], 1)
+    assert counted(corpus) == dict.fromkeys([*skipped, "repeated annotations skipped"], 1)
 
 
 @pytest.mark.parametrize("offsets", ["12\t19", "14\t21"])
@@ -181,17 +186,16 @@ def test_the_i2b2_layout_loads_the_same_by_path_and_by_name():
         ("a.tsv", "a\tO\nSECRET\tB-x|B-y\n", 2, "several tags"),
         ("a.tsv", "\n\n", None, "no tagged words"),
         ("a.tsv", "PK\3\4\0\0\0\0\0\0\0", None, "not a text file"),
-        ("a.txt", PUBTATOR + "7\t1\t5\tSECRET\tDisease\n", 5, "not the text at offsets 1-5"),
-        ("a.txt", PUBTATOR + "7\t1\t99\tSECRET\tDisease\n", 5, "do not lie in"),
-        ("a.txt", PUBTATOR + "7\t0.5\t4\tSECRET\tDisease\n", 5, "whole numbers"),
-        ("a.txt", PUBTATOR + "7\tO\t4\tSECRET\tDisease\n", 5, "whole numbers"),
-        ("a.txt", PUBTATOR + "7\t0\t4\tSECRET\n", 5, "no type"),
+        ("a.txt", "7|t|Gout.\n7\t1\t5\tSECRET\tDisease\n", 2, "not at or near"),
+        ("a.txt", "7|t|Gout.\n7\t1\t99\tSECRET\tDisease\n", 2, "cover no text"),
+        ("a.txt", "7|t|Gout.\n7\t0.5\t4\tSECRET\tDisease\n", 2, "whole numbers"),
+        ("a.txt", "7|t|Gout.\n7\tO\t4\tSECRET\tDisease\n", 2, "whole numbers"),
+        ("a.txt", "7|t|Gout.\n7\t0\t4\tSECRET\n", 2, "needs a type"),
         ("a.txt", PUBTATOR + "SECRET\t0\t4\tGout\tDisease\n", 5, "not its document's"),
-        ("a.txt", PUBTATOR + "\n7|t|SECRET\n", 6, "this id and different content"),
         ("a.txt", "7|a|SECRET\n", 1, "must open with its title"),
         ("n1.con", '\nc="SECRET" 1:0||t="test"', 2, "expected c="),
-        ("n1.con", 'c="SECRET" 1:0 1:9||t="test"', 1, "outside the note"),
-        ("n1.con", 'c="SECRET" 0:0 0:0||t="test"', 1, "outside the note"),
+        ("n1.con", 'c="SECRET" 1:0 1:9||t="test"', 1, "cover no text"),
+        ("n1.con", 'c="SECRET" 0:0 0:0||t="test"', 1, "cover no text"),
         ("n1.con", 'c="SECRET" 1:0 1:0||t="test"', 1, "not the note's text"),
         ("n2.con", 'c="SECRET" 1:0 1:0||t="test"', None, "no .txt file"),
     ],

@@ -67,7 +67,7 @@ def test_an_empty_cell_is_no_finding_in_a_benchmark_and_is_asked_about_elsewhere
         ("text,age\nZyx,71\n", "none holds 0 and 1"),
         ("report,labels\nZyx,A\n", "name the right one with text="),
         ("text,label,patient_id\nZyx,A,1\nb,B,\n", "line 3: patient_id must be filled"),
-        ("text,label\nZyx,\"[[0, 9, 'A']]\"\n", "line 2: spans must be"),
+        ("text,label\nZyx,\"[[0, 9, 'A']]\"\n", "line 2: .* cover no text"),
         ('text,label\nZyx,"[[0, 2, Zyx]]"\n', "line 2: spans must be"),
     ],
 )
@@ -212,7 +212,7 @@ def test_the_type_system_beside_a_cas_is_read_whatever_the_path(tmp_path, monkey
     [
         ("a.json", lambda cas: cas.to_json()[:-30], "cannot read it"),
         ("a.xmi", lambda cas: cas.to_xmi()[:-30], "broken XML"),
-        ("a.xmi", lambda cas: cas.to_xmi().replace('end="15"', 'end="99"'), "outside the text"),
+        ("a.xmi", lambda cas: cas.to_xmi().replace('end="', 'end="9'), "cover no text"),
         ("a.xmi", lambda cas: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "XML entity"),
     ],
 )

@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_formats import read, write
+from test_formats import counted, read, write
 
 import clinhelpers as ch
 from clinhelpers.corpora import biobert
@@ -30,7 +30,6 @@ ARCHIVE_NAMES = {
     "ground_truth": "2012-08-23.test-data.groundtruth",
     "training-PHI-Gold-Set1": "2014_training-PHI-Gold-Set1",
 }
-SPELT_OTHERWISE = "annotations that spell an XML entity or & otherwise than the note"
 SLIPPED = "slipped offsets moved to the nearest match"
 
 
@@ -137,7 +136,7 @@ class TestEveryKnownFault:
             ),
         ]
         assert [(row.group, row.words) for row in corpus.documents("all")] == [("1", None), ("2", None)]
-        assert corpus.notes == {
+        assert counted(corpus) == {
             "opening tags read as closing tags": 1,
             "bare ampersands escaped": 1,
             "mentions trimmed of spaces": 1,
@@ -149,11 +148,10 @@ class TestEveryKnownFault:
         events = [("A D&C", "TREATMENT"), ("Zoë&apos;s &quot; ache &quot;", "PROBLEM")]
         assert (read(corpus), offsets(corpus)) == ([(TEXT_2012, events)], [(1, 6), (11, 40)])
         assert [(row.group, row.words) for row in corpus.documents("all")] == [("23", None)]
-        assert corpus.notes == {
+        assert counted(corpus) == {
             "bare ampersands escaped": 2,
             "annotations without a type skipped": 1,
             "annotations other than events skipped": 3,
-            SPELT_OTHERWISE: 1,
         }
 
     def test_2014(self, load):
@@ -167,7 +165,7 @@ class TestEveryKnownFault:
         assert [(row.id, row.group, row.words) for row in corpus.documents("all")] == [
             ("188-05", "188", None)
         ]
-        assert corpus.notes == {SPELT_OTHERWISE: 1, SLIPPED: 1}
+        assert counted(corpus) == {SLIPPED: 1}
 
     def test_2010_as_a_whole_note(self, tmp_path, encoding, newline):
         text = 'Zoë came .\n\nA  " sore "  left\nknee , mild edema .\n'
@@ -186,7 +184,7 @@ class TestEveryKnownFault:
         ]
         assert notes == {
             "unannotated files skipped": 2,
-            "concepts whose text differs from the note's (position kept)": 1,
+            "annotations whose text differs from the note's (position kept)": 1,
         }
 
 
@@ -289,8 +287,8 @@ def test_the_samples_have_the_real_splits_and_faults(year, groups):
     assert ([own["documents"] for own in splits], [own["groups"] for own in splits]) == ([24, 8], groups)
     faults = {
         2006: {"opening tags read as closing tags"},
-        2012: {"bare ampersands escaped", "annotations without a type skipped", SPELT_OTHERWISE},
-        2014: {SLIPPED, SPELT_OTHERWISE},
+        2012: {"bare ampersands escaped", "annotations without a type skipped"},
+        2014: {SLIPPED},
     }
     assert set(corpus.notes) - {"annotations other than events skipped"} == faults[year]
 
@@ -329,7 +327,7 @@ def test_other_xml_does_not_hide_a_corpus_beside_it(tmp_path):
 
 
 def test_xml_of_another_format_is_refused(tmp_path):
-    with pytest.raises(FormatError, match="TAGS or RECORD"):
+    with pytest.raises(FormatError, match="no known layout"):
         ch.load(write(tmp_path, "a.xml", ""))
 
 
@@ -348,15 +346,19 @@ DECLARED = "<!DOCTYPE x [\n<!ENTITY a {}>]>\n<deIdi2b2><TEXT>&a;</TEXT><TAGS/></
         (inline("SECRET").replace(' ID="1"', ""), 2, "needs an ID"),
         (inline("SECRET").replace("TEXT", "BODY"), 2, "one TEXT element"),
         (inline("SECRET")[:-8], 5, "no element found"),
-        (tagged("SECRET", phi(0, 3, "SECRETS")), 5, "not the note's text"),
-        (tagged("SECRET", phi(90, 96, "SECRET")), 5, "not the note's text"),
-        (tagged("SECRET", phi(6, 0, "SECRET")), 5, "not the note's text"),
+        (tagged("SECRET", phi(0, 3, "SECRETS")), 5, "not at or near"),
+        (tagged("SECRET", phi(90, 96, "SECRET")), 5, "cover no text"),
+        (tagged("SECRET", phi(6, 0, "")), 5, "cover no text"),
         (tagged("SECRET", phi("SECRET", 6, "SECRET")), 5, "whole numbers"),
-        (tagged("SECRET", event(0, 6, "SECRET")), 5, "needs TYPE"),
+        (tagged("SECRET", event(0, 6, "SECRET")), 5, "needs a type"),
         (tagged("SECRET", phi(0, 6, 'a "SECRET"')), 5, "not well-formed"),
         (tagged("SECRET").replace("]]>", ""), 6, "unclosed CDATA"),
         (tagged("SECRET").replace("<TEXT>", "<TEXT><SECRET/>"), 3, "holds markup"),
-        (temporal("SECRET", event(0, 2, "a"), event(0, 6, "SECRET"), event(0, 2, "b")), 5, "not the note's"),
+        (
+            temporal("SECRET", event(0, 2, "a"), event(0, 6, "SECRET"), event(0, 2, "b")),
+            5,
+            "2 of 3 annotations",
+        ),
         (DECLARED.format('"SECRET"'), 2, "declares an XML entity"),
         (DECLARED.format('SYSTEM "SECRET.txt"'), 2, "declares an XML entity"),
     ],

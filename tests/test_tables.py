@@ -222,13 +222,13 @@ def test_what_is_past_a_limit_is_refused(tmp_path, monkeypatch):
         (
             "a.json",
             [{"text": MARKER, "label": [{"start": 0, "end": 3, "text": "no", "labels": ["x"]}]}],
-            "not at its offsets",
+            "not at or near its offsets",
         ),
         ("a.json", [{"text": MARKER, "label": "x", "patient_id": MARKER, "mrn": 1}], "Name one with group="),
         (
             "a.json",
             [{"id": MARKER, "passages": [{"offset": 0, "text": MARKER, "annotations": [{}]}]}],
-            "needs a location",
+            "whole numbers as start and end",
         ),
         ("a.xml", f'<!DOCTYPE a [<!ENTITY b "{MARKER}">]><collection>&b;</collection>', "XML entity"),
         ("a.csv", f"{MARKER},x\n{MARKER},y\n", "names a column text"),

@@ -31,6 +31,7 @@ from clinhelpers.formats.chemprot import NO_RELATION
 from clinhelpers.formats.columns import Columns, Empty, filled_columns
 from clinhelpers.formats.decoding import decoding
 from clinhelpers.formats.detect import READERS, detect_format
+from clinhelpers.formats.exports import one_row_per_note
 from clinhelpers.formats.germeval import INOFFENSIVE
 from clinhelpers.formats.layout import ALL_SUFFIXES, find_splits
 from clinhelpers.formats.notes import is_plain, read_notes
@@ -110,7 +111,8 @@ def _read(source: PathLike | InMemory, columns: Columns, data_dir: Path, downloa
         frame = (
             frame.reset_index() if all(name and name not in frame for name in frame.index.names) else frame
         )
-        return load_frame("dataframe", frame, columns, Counter())
+        notes: Counter[str] = Counter()
+        return load_frame("dataframe", one_row_per_note(frame, columns, notes), columns, notes)
     if isinstance(source, str) and source in REGISTRY:
         return _load_registered(REGISTRY[source], data_dir, download, columns)
     if isinstance(source, str) and source.startswith(hub.PREFIX):
@@ -118,7 +120,7 @@ def _read(source: PathLike | InMemory, columns: Columns, data_dir: Path, downloa
     if isinstance(source, str | Path) and _exists(source):
         path = Path(source).expanduser()
         if columns.label is False and not columns.are_named and is_plain(path):
-            notes: Counter[str] = Counter()
+            notes = Counter()
             return assemble(path.resolve().name, read_notes(path, notes), notes, variant=NO_PATIENTS)
         return _load_files(path, columns)
     if isinstance(source, str | Path) and source and is_quotable(source):

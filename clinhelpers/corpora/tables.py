@@ -54,8 +54,9 @@ def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[
 def load_tables(
     name: str, parts: Mapping[str, list[Path]], columns: Columns, notes: Counter[str], **facts: Any
 ) -> Corpus:
-    frame = one_row_per_note(read_tables(parts, columns, notes), notes)
+    frame = read_tables(parts, columns, notes)
     try:
+        frame = one_row_per_note(frame, columns, notes)
         return load_frame(name, frame, columns, notes, **facts)
     except RowError as error:
         path, line = frame.index[error.row]

@@ -1,6 +1,7 @@
 """The files below a folder or in an archive. An archive is read into memory in one pass."""
 
 import lzma
+import os
 import re
 import tarfile
 import tempfile
@@ -10,10 +11,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.text import MAX_FILE_BYTES, TOO_LARGE, read_bytes
+from clinhelpers.formats.text import MAX_FILE_BYTES, TOO_LARGE, read_bytes, suffix_of
 
 _ENDINGS = (".zip", ".tar.gz", ".tgz", ".tar")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, UnicodeError)
@@ -32,13 +34,40 @@ class File:
 
 
 def find_files(folder: Path, *suffixes: str) -> list[Path]:
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
-    return sorted(path for path in found if not is_hidden(path.relative_to(folder)) and path.is_file())
+    """The visible files with these suffixes below a folder, sorted by path."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = filterfalse(_is_hidden_name, folders)
+        # Comparing names first saves making a Path of each file.
+        wanted = (name for name in names if any(suffix in name.lower() for suffix in suffixes))
+        found += [Path(parent, name) for name in wanted if not _is_hidden_name(name)]
+    visible = (path for path in found if suffix_of(path) in suffixes and path.is_file())
+    return sorted(visible, key=lambda path: path.parts)
+
+
+def note_files(source: Path, *suffixes: str) -> list[Path]:
+    """The files with these suffixes that lie directly in a folder. Any other path stands for itself."""
+    if not source.is_dir():
+        return [source]
+    return [path for path in find_files(source, *suffixes) if path.parent == source and not is_readme(path)]
+
+
+def is_readme(path: Path) -> bool:
+    return bool(re.match("(?i)readme|licen[sc]e", path.name))
+
+
+def without_suffix(path: Path) -> Path:
+    """The path of a.ann or a.ann.gz as a."""
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).with_suffix("")
 
 
 def is_hidden(inner: Path) -> bool:
+    return any(map(_is_hidden_name, inner.parts))
+
+
+def _is_hidden_name(name: str) -> bool:
     """Hidden files and folders hold copies, such as Jupyter's checkpoints, or what macOS knows of a file."""
-    return any(part[0] == "." or part == "__MACOSX" for part in inner.parts)
+    return name[0] == "." or name == "__MACOSX"
 
 
 def is_archive(path: Path) -> bool:
@@ -99,7 +128,7 @@ def _read_archive(archive: Path, suffixes: tuple[str, ...]) -> dict[Path, bytes]
         inner = Path(*(part for part in re.split(r"[\\/:]", name) if part != ".."))
         if size > MAX_FILE_BYTES:
             raise FormatError(archive / inner, None, TOO_LARGE)
-        if inner.suffix.lower() not in suffixes or is_hidden(inner):
+        if suffix_of(inner) not in suffixes or is_hidden(inner):
             continue
         if read is None:
             raise FormatError(archive / inner, None, "it is a link and not a file; unpack the archive")

@@ -3,15 +3,19 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clinhelpers.document import Document, Span
+from clinhelpers.document import Document
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.archive import File, files_in, files_through_zips
+from clinhelpers.formats.archive import File, files_in, files_through_zips, without_suffix
 from clinhelpers.formats.i2b2_xml import parse
-from clinhelpers.formats.standoff import trim
-from clinhelpers.formats.text import decode
+from clinhelpers.formats.offsets import Annotation
+from clinhelpers.formats.standoff import ATTRIBUTES, RELATIONS, Draft, place, without_copies
+from clinhelpers.formats.text import decode, suffix_of
 
 NO_KIND = "UNSPECIFIED"
 _ANNOTATION = "uima.tcas.Annotation"
@@ -22,9 +26,9 @@ _XMI_ELEMENT = re.compile(r"http:///(\S+)\.ecore")
 
 
 def is_cas(file: File) -> bool:
-    if file.path.suffix.lower() == ".xmi":
-        return True
-    return file.path.suffix.lower() == ".json" and b"%FEATURE_STRUCTURES" in file.read().replace(b"\0", b"")
+    suffix = suffix_of(file.path)
+    mark = b"%FEATURE_STRUCTURES" if suffix == ".json" else b"<xmi:XMI"
+    return suffix == ".xmi" or mark in file.read().replace(b"\0", b"")
 
 
 def holds_cas(source: Path) -> bool:
@@ -40,38 +44,56 @@ def read_cas(source: Path, notes: Counter[str]) -> list[Document]:
     curated = [file for file in files if "curation" in file.path.relative_to(source).parts]
     if curated and len(curated) < len(files):
         notes["files outside the folder curation skipped"] += len(files) - len(curated)
-    documents: dict[tuple[Any, ...], Document] = {}
-    for file in curated or files:
-        folders = map(Path.resolve, file.path.absolute().parents)
-        system = next((systems[folder] for folder in folders if folder in systems), None)
-        own: Counter[str] = Counter()
-        row = _document(_load(file, system), file, own)
-        if documents.setdefault((row.group, row.text, *(row.spans or ())), row) is row:
-            notes.update(own)
-        else:
-            notes["copies of a file skipped"] += 1
-    if not documents:
+    if not files:
         raise FormatError(source, None, "it holds no UIMA CAS in JSON or XMI")
-    if versions := len(documents) - len({key[:2] for key in documents}):
-        notes["further annotations of the same document, kept in its split"] += versions
-    return list(documents.values())
+
+    @cache
+    def types_for(folder: Path) -> Any:
+        folders = map(Path.resolve, (folder, *folder.parents))
+        return next((_type_system(systems[own]) for own in folders if own in systems), None)
+
+    drafts, counts = [], []
+    for file in curated or files:
+        cas = _load(file, None if suffix_of(file.path) == ".json" else types_for(file.path.absolute().parent))
+        counts.append(Counter[str]())
+        drafts.append(_draft(cas, file, counts[-1]))
+    counts_by_document = dict(zip(place(drafts, notes), counts, strict=True))
+    documents = without_copies(counts_by_document, notes)
+    for document in documents:
+        notes.update(counts_by_document[document])
+    return documents
 
 
-def _load(file: File, system: File | None) -> Any:
+def _type_system(file: File) -> Any:
     import cassis  # Only this format needs it.
 
+    with _cassis_errors(file):
+        return cassis.load_typesystem(_xml_of(file))
+
+
+def _load(file: File, types: Any) -> Any:
+    import cassis
+
+    with _cassis_errors(file):
+        if suffix_of(file.path) == ".json":
+            return cassis.load_cas_from_json(decode(file.read(), file.path))
+        content = _xml_of(file)
+        return cassis.load_cas_from_xmi(content, types or _types_in(content, file.path), lenient=True)
+
+
+def _xml_of(file: File) -> str:
     content = decode(file.read(), file.path)
-    for own in (file, system) if file.path.suffix.lower() == ".xmi" else ():
-        if own and "<!ENTITY" in decode(own.read(), own.path):
-            raise FormatError(own.path, None, "it declares an XML entity, which is not supported")
+    if "<!ENTITY" in content:
+        raise FormatError(file.path, None, "it declares an XML entity, which is not supported")
+    return re.sub(r"\A\s*<\?xml[^>]*>", "", content)  # Its encoding no longer applies.
+
+
+@contextmanager
+def _cassis_errors(file: File) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Offsets are checked later, by a message without text.
-            if file.path.suffix.lower() == ".json":
-                return cassis.load_cas_from_json(content)
-            content = re.sub(r"\A\s*<\?xml[^>]*>", "", content)  # Its encoding no longer applies.
-            types = cassis.load_typesystem(decode(system.read(), system.path)) if system else None
-            return cassis.load_cas_from_xmi(content, types or _types_in(content, file.path), lenient=True)
+            yield
     except FormatError:
         raise
     except Exception as error:  # cassis raises many kinds, and their messages may quote the text.
@@ -88,7 +110,8 @@ def _types_in(content: str, path: Path) -> Any:
         prefix, _, short = element.tag.partition(":")
         package = _XMI_ELEMENT.fullmatch(root.get(f"xmlns:{prefix}", ""))
         name = f"{package[1].replace('/', '.')}.{short}" if package else ""
-        if _ENTITY_LAYER.fullmatch(name) or name.endswith(".DocumentMetaData"):
+        is_link = "sofa" not in element.attrib  # It belongs to a span, and has no offsets.
+        if (_ENTITY_LAYER.fullmatch(name) and not is_link) or name.endswith(".DocumentMetaData"):
             layer = (
                 types.get_type(name) if types.contains_type(name) else types.create_type(name, _ANNOTATION)
             )
@@ -97,23 +120,23 @@ def _types_in(content: str, path: Path) -> Any:
     return types
 
 
-def _document(cas: Any, file: File, notes: Counter[str]) -> Document:
+def _draft(cas: Any, file: File, notes: Counter[str]) -> Draft:
     if not isinstance(text := cas.sofa_string, str):
         raise FormatError(file.path, None, "the CAS has no text")
-    spans, title = [], None
+    annotations, title = [], None
     for found in cas.select(_ANNOTATION):
         title = title or getattr(found, "documentTitle", None)
-        is_relation = getattr(found, "Governor", None) is not None
-        if not _ENTITY_LAYER.fullmatch(found.type.name) or is_relation:
+        if not _ENTITY_LAYER.fullmatch(found.type.name):
             continue
         start, end = found.begin or 0, found.end or 0
-        if not 0 <= start <= end <= len(text):
-            raise FormatError(file.path, None, f"an annotation at {start} to {end} lies outside the text")
-        if text[start:end].strip():
-            spans.append(Span(*trim(text, start, end, notes), _label(found, file, notes)))
-        else:
+        if getattr(found, "Governor", None) is not None:
+            notes[RELATIONS] += 1
+        elif start == end:  # INCEpTION offers spans of no width.
             notes["empty annotations skipped"] += 1
-    return Document(title or file.path.name, text, sorted(spans), title or str(file.path.with_suffix("")))
+        else:
+            annotations.append(Annotation(_label(found, file, notes), ((start, end),)))
+    document = Document(title or file.path.name, text, group=title or str(without_suffix(file.path)))
+    return Draft(document, sorted(annotations), file.path)
 
 
 def _label(found: Any, file: File, notes: Counter[str]) -> str:
@@ -128,6 +151,7 @@ def _label(found: Any, file: File, notes: Counter[str]) -> str:
     if not usual and len(names) > 1:
         cause = f"the label of {found.type.short_name} could be {' or '.join(names)}; call that feature label"
         raise FormatError(file.path, None, cause)
+    notes.update(ATTRIBUTES for name in names if name != (usual or names)[0] and getattr(found, name))
     if not (label := (getattr(found, (usual or names)[0]) or "").strip()):
         notes[f"spans without a kind, labelled {NO_KIND}"] += 1
     if len(label.split()) > 5:  # Labels are shown and stored.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import same_mention
+from clinhelpers.formats.offsets import same_mention
 from clinhelpers.formats.text import read_rows
 
 NO_RELATION = "false"

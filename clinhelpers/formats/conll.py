@@ -9,6 +9,8 @@ from pathlib import Path
 from clinhelpers.document import WITH_PATIENT, Document, join_words
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.columns import USUAL, plain_name
+from clinhelpers.formats.known import unknown_format
+from clinhelpers.formats.table import opening_lines
 from clinhelpers.formats.text import read_lines
 from clinhelpers.tags import UNTYPED, parse_tag, tags_to_spans
 
@@ -100,12 +102,23 @@ def read_sentences(path: Path, notes: Counter[str], tag_columns: int = 1) -> lis
 
 def read_conll(path: Path, notes: Counter[str]) -> list[Document]:
     """One document per sentence."""
+    try:
+        sentences = read_sentences(path, notes)
+    except FormatError as error:
+        if error.line and not any(map(_has_tag, opening_lines(path))):
+            raise unknown_format(path, "this is neither a table nor words with tags") from None
+        raise
     documents = []
-    for sentence in read_sentences(path, notes):
+    for sentence in sentences:
         text, words = join_words(sentence.words)
         spans = tags_to_spans(sentence.tags[0], words)
         documents.append(Document(f"{path.name}:{sentence.line}", text, spans, sentence.group, words))
     return documents
+
+
+def _has_tag(line: str) -> bool:
+    fields = _split(line)
+    return any(map(parse_tag, fields[1:] if "\t" in line or len(fields) <= 4 else fields[-1:]))
 
 
 def _read_header(fields: list[str], tag_columns: int) -> _Columns | None:

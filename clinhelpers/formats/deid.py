@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.standoff import same_mention, trim
+from clinhelpers.formats.offsets import Annotation
+from clinhelpers.formats.standoff import Draft, place, read_offsets
 from clinhelpers.formats.text import read_lines
 
 _START = re.compile(r"\s*START_OF_RECORD=([^|]+)\|{4}([^|]*)\|{4}\s*")
@@ -58,7 +59,7 @@ def read_deid(path: Path, notes: Counter[str]) -> list[Document]:
 def read_deid_expert(path: Path, notes: Counter[str]) -> list[Document]:
     """Spans from id-phi.phrase, whose lines are patient, note, start, end, type and text."""
     records, other = _read_records(path), path.with_name("id-phi.phrase")
-    spans = defaultdict(list)
+    phrases = defaultdict(list)
     for number, line in enumerate(read_lines(other), 1):
         if not line.strip():
             continue
@@ -67,11 +68,11 @@ def read_deid_expert(path: Path, notes: Counter[str]) -> list[Document]:
             raise FormatError(
                 other, number, f"expected a patient and note of {path.name}, start, end, type and text"
             )
-        text, start, end = records[match[1], match[2]].text, int(match[3]), int(match[4])
-        if not (found := text[start:end]).strip() or not same_mention(match[6], found):
-            raise FormatError(other, number, f"its text is not at its offsets in {path.name}")
-        spans[match[1], match[2]].append(Span(*trim(text, start, start + len(found), notes), match[5]))
-    return [Document(".".join(key), record.text, spans[key], key[0]) for key, record in records.items()]
+        phrases[match[1], match[2]].append(
+            Annotation(match[5], read_offsets([match.group(3, 4)]), match[6], number)
+        )
+    documents = {key: Document(".".join(key), record.text, group=key[0]) for key, record in records.items()}
+    return place((Draft(document, phrases[key], other) for key, document in documents.items()), notes)
 
 
 def _read_records(path: Path) -> dict[tuple[str, str], _Record]:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -9,30 +11,46 @@ import numpy as np
 
 from clinhelpers.document import Document, Span
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.archive import File, files_in, is_archive, packed_or_not
-from clinhelpers.formats.standoff import refuse_if_most_differ, same_mention
-from clinhelpers.formats.text import decode_lines
+from clinhelpers.formats.archive import File, files_in, is_archive, packed_or_not, without_suffix
+from clinhelpers.formats.offsets import same_mention
+from clinhelpers.formats.standoff import NO_TEXT, RESPELT, UNREADABLE, Fault, Tally
+from clinhelpers.formats.text import decode_lines, suffix_of
 
 # The text may hold quotation marks, so the positions are found from the end.
 _CONCEPT = re.compile(r'c="(.*)" +(\d{1,9}):(\d{1,9}) +(\d{1,9}):(\d{1,9}) *\|\| *t="([^"]+)"(?:\|\|.*)?')
 _WORD = re.compile(r"\S+")
+# Positions count words, and cannot slip by some characters. So they stay, but many such are still refused.
+_DIFFERS = Fault(RESPELT, "its text is not the note's text at its position")
+_MALFORMED = UNREADABLE._replace(cause='expected c="text" line:word line:word||t="type"')
 Position = tuple[int, int]  # Line and word.
+Concepts = list[tuple[range, Span]]  # Each after the lines that it lies on.
 
 
 def read_i2b2(source: Path, notes: Counter[str]) -> list[Document]:
     """One .con file, or all in a folder or archive. Each line of a note is a document, grouped by note."""
-    return [row for text, concepts in _pair(source, notes) for row in _read_lines(text, concepts, notes)]
+    return [row for note, concepts in _read(source, notes) for row in _by_line(note, concepts, notes)]
 
 
 def read_i2b2_notes(source: Path, notes: Counter[str]) -> list[Document]:
     """The same files, with each whole note as a document."""
     documents = []
-    for text, concepts in _pair(source, notes):
-        note = _Note(text)
-        spans = [span for _, span in _read_concepts(note, concepts, notes)]
+    for note, concepts in _read(source, notes):
+        spans = None if concepts is None else [span for _, span in concepts]
         words = np.array([word for line in note.words.values() for word in line], np.int32).reshape(-1, 2)
         documents.append(Document(note.name, note.text, spans, note.name, words))
     return documents
+
+
+def _read(source: Path, notes: Counter[str]) -> Iterator[tuple["_Note", Concepts | None]]:
+    tally = Tally(notes)
+    for text, concepts in _pair(source, notes):
+        note = _Note(text)
+        yield note, _read_concepts(note, concepts, tally)
+    tally.refuse_if_many()
+
+
+def _name(file: File) -> str:
+    return without_suffix(file.path).name
 
 
 def _pair(source: Path, notes: Counter[str]) -> list[tuple[File, File]]:
@@ -43,29 +61,34 @@ def _pair(source: Path, notes: Counter[str]) -> list[tuple[File, File]]:
     files = [file for file in found if not many or "unannotated" not in str(file.path.relative_to(root))]
     if len(files) < len(found):
         notes["unannotated files skipped"] += len(found) - len(files)
-    own = [file for file in files if file.path.suffix.lower() == ".txt"]
-    concepts = [file for file in files if file.path.suffix.lower() != ".txt"]
+    own = [file for file in files if suffix_of(file.path) == ".txt"]
+    concepts = [file for file in files if suffix_of(file.path) != ".txt"]
     if not concepts:
         raise FormatError(source, None, "it holds no .con files")
     texts = defaultdict(list)
-    wanted = {file.path.stem for file in concepts} - {file.path.stem for file in own}
+    wanted = {_name(file) for file in concepts} - {_name(file) for file in own}
     for file in [*own, *_texts_beside(root, wanted)]:
-        texts[file.path.stem].append(file)
+        texts[_name(file)].append(file)
     pairs = []
     for file in concepts:
-        if not texts[file.path.stem]:
+        if not texts[_name(file)]:
             raise FormatError(
                 file.path, None, "no .txt file of the same name was found beside it, in txt or test_data"
             )
-        around = set(file.path.resolve().parents)
-        nearest = max(texts[file.path.stem], key=lambda text: len(around & {*text.path.resolve().parents}))
-        pairs.append((nearest, file))
+        pairs.append((_nearest(texts[_name(file)], file), file))
     used = {text for text, _ in pairs}
     folders = {text.path.parent for text in used}
     neighbours = {text for same in texts.values() for text in same if text.path.parent in folders}
     if many and (skipped := len({*own, *neighbours} - used)):
         notes["notes without a .con file skipped"] += skipped
     return pairs
+
+
+def _nearest(texts: list[File], concepts: File) -> File:
+    if len(texts) == 1:
+        return texts[0]
+    around = set(concepts.path.resolve().parents)
+    return max(texts, key=lambda text: len(around & {*text.path.resolve().parents}))
 
 
 def _texts_beside(root: Path, wanted: set[str]) -> list[File]:
@@ -76,45 +99,44 @@ def _texts_beside(root: Path, wanted: set[str]) -> list[File]:
     for place in dict.fromkeys(places):
         if wanted and (place.is_dir() or is_archive(place)):
             texts += files_in(place, ".txt")
-            wanted = wanted - {text.path.stem for text in texts}
+            wanted = wanted - {_name(text) for text in texts}
     return texts
 
 
-def _read_lines(text: File, concepts: File, notes: Counter[str]) -> list[Document]:
-    note = _Note(text)
+def _by_line(note: "_Note", concepts: Concepts | None, notes: Counter[str]) -> list[Document]:
     spans: dict[int, list[Span]] = defaultdict(list)
     continued: set[int] = set()  # Lines that a concept from an earlier line reaches into.
-    for lines, span in _read_concepts(note, concepts, notes):
+    for lines, span in concepts or ():
         spans[lines[0]].append(span)
         continued.update(lines[1:])
     if continued:
         notes["lines joined because a concept crosses them"] += len(continued)
     openings = [line for line in note.words if line not in continued]
     passages = (range(first, stop) for first, stop in pairwise([*openings, len(note.words) + 1]))
-    return [note.document(lines, spans) for lines in passages if note.words[lines[0]]]
+    documents = [note.document(lines, spans) for lines in passages if note.words[lines[0]]]
+    return [replace(row, spans=None) for row in documents] if concepts is None else documents
 
 
-def _read_concepts(note: "_Note", file: File, notes: Counter[str]) -> list[tuple[range, Span]]:
-    """Each concept, after the lines that it lies on."""
-    spans, differing = [], []
-    for number, entry in enumerate(decode_lines(file.read(), file.path), 1):
-        if not entry.strip():
-            continue
-        concept = _CONCEPT.fullmatch(entry.strip())
+def _read_concepts(note: "_Note", file: File, tally: Tally) -> Concepts | None:
+    """None if most of them are wrong."""
+    concepts, faults = [], []
+    entries = [
+        (n, line.strip()) for n, line in enumerate(decode_lines(file.read(), file.path), 1) if line.strip()
+    ]
+    for number, entry in entries:
+        concept = _CONCEPT.fullmatch(entry)
         if not concept or not concept[6].strip():
-            raise FormatError(file.path, number, 'expected c="text" line:word line:word||t="type"')
+            faults.append((number, _MALFORMED))
+            continue
         first, first_word, last, last_word = map(int, concept.groups()[1:5])
-        extents = note.extents((first, first_word), (last, last_word))
-        if not extents:
-            raise FormatError(file.path, number, "the positions lie outside the note, or are reversed")
+        if not (extents := note.extents((first, first_word), (last, last_word))):
+            faults.append((number, NO_TEXT))
+            continue
         matching = [(start, end) for start, end in extents if same_mention(concept[1], note.text[start:end])]
         if not matching:
-            differing.append(number)
-        spans.append((range(first, last + 1), Span(*(matching or extents)[0], concept[6].strip())))
-    refuse_if_most_differ(file.path, differing, len(spans))
-    if differing:
-        notes["concepts whose text differs from the note's (position kept)"] += len(differing)
-    return spans
+            faults.append((number, _DIFFERS))
+        concepts.append((range(first, last + 1), Span(*(matching or extents)[0], concept[6].strip())))
+    return concepts if tally.add(file.path, len(entries), faults) else None
 
 
 class _Note:
@@ -122,7 +144,7 @@ class _Note:
 
     def __init__(self, file: File) -> None:
         lines = list(decode_lines(file.read(), file.path))
-        self.name, self.text = file.path.stem, "\n".join(lines)
+        self.name, self.text = _name(file), "\n".join(lines)
         bounds = pairwise([0, *accumulate(len(line) + 1 for line in lines)])
         self.words = {
             number: [word.span() for word in _WORD.finditer(self.text, start, end - 1)]

@@ -78,3 +78,11 @@ def text_element(note: Node, path: Path) -> Node:
     if len(found) != 1:
         raise FormatError(path, note.line, f"a note needs one TEXT element, and this has {len(found)}")
     return found[0]
+
+
+def note_text(note: Node, path: Path) -> str:
+    """The text that standoff annotations point into."""
+    body = text_element(note, path)
+    if markup := children(body):
+        raise FormatError(path, markup[0].line, "the note holds markup; put its text into a CDATA section")
+    return body.text or ""

@@ -67,7 +67,7 @@ def read_answers(frame: pd.DataFrame, texts: list[str], columns: Columns, notes:
         return answers
     if len(columns.given("text")) > 1:
         raise SettingError("Spans count characters in one text, so give one text column.")
-    texts, spans = read_spans(fill_empty(cells, [], columns.empty), texts, notes)
+    texts, spans = read_spans(fill_empty(cells, [], columns.empty), texts, notes, columns.inclusive_ends)
     _require_names([span.label for own in spans for span in own or ()])
     return Answers(texts=texts, spans=spans)
 

@@ -5,10 +5,12 @@ from collections import Counter
 from pathlib import Path
 
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.archive import is_archive
+from clinhelpers.formats.archive import is_archive, is_readme, without_suffix
 from clinhelpers.formats.cas import holds_cas
-from clinhelpers.formats.detect import annotation_files
+from clinhelpers.formats.detect import find_annotations, is_read_whole
+from clinhelpers.formats.known import unknown_format
 from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, names_text, opening_lines
+from clinhelpers.formats.text import suffix_of
 
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
 ALL_SUFFIXES = sorted({*_SUFFIXES, *TABLES, ".ann", ".con", ".xml", ".xmi"})
@@ -28,10 +30,12 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     if not source.is_dir():
         return {"all": [source]}
     entries = sorted(path for path in source.iterdir() if not path.name.startswith((".", "~$")))
-    if concepts := annotation_files(source):
+    if concepts := find_annotations(source)[1]:
         if archives := sum(map(is_archive, entries)):
             notes["archives in the folder not searched for annotations"] += archives
-        by_file = all(path.suffix == ".xml" and path in entries and named_splits(path) for path in concepts)
+        by_file = all(
+            suffix_of(path) == ".xml" and path.parent == source and named_splits(path) for path in concepts
+        )
         parts = concepts if by_file else _note_folders(source, entries, concepts)
         if not parts:
             return {"all": [source]}
@@ -47,9 +51,9 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     if not parts and any(map(is_archive, entries)):
         raise FormatError(source, None, "give the path of one archive, or load a registered corpus by name")
     if not parts:
-        raise FormatError(source, None, f"the folder holds no corpus in {', '.join(ALL_SUFFIXES)} files")
+        raise unknown_format(source, "the folder holds no corpus")
     if not any(map(named_splits, parts)):
-        return {"all": parts}
+        return {"all": [source] if len(parts) > 1 and is_read_whole(source, parts) else parts}
     splits = {split: [path for path in parts if named_splits(path) == [split]] for split in _SPLIT_NAMES}
     for path in parts:
         named = named_splits(path)
@@ -71,7 +75,7 @@ def _split_folders(entries: list[Path]) -> dict[str, list[Path]]:
     """As in train/data.csv and test/data.csv."""
     splits: dict[str, list[Path]] = {}
     for folder in (path for path in entries if path.is_dir() and len(named_splits(path)) == 1):
-        if files := _corpus_files(sorted(own for own in folder.iterdir() if own.suffix.lower() in TABLES)):
+        if files := _corpus_files(sorted(own for own in folder.iterdir() if suffix_of(own) in TABLES)):
             splits.setdefault(named_splits(folder)[0], []).extend(files)
     return splits
 
@@ -79,7 +83,7 @@ def _split_folders(entries: list[Path]) -> dict[str, list[Path]]:
 def _require_no_lost_split(entries: list[Path], parts: list[Path]) -> None:
     read = {split for path in parts for split in named_splits(path)}
     for path in entries if read else ():
-        if path.suffix.lower() in TABLES and set(named_splits(path)) - read:
+        if suffix_of(path) in TABLES and set(named_splits(path)) - read:
             cause = (
                 f"it is of another kind than {parts[0].name}; save every split in the same way, or move it"
             )
@@ -89,36 +93,37 @@ def _require_no_lost_split(entries: list[Path], parts: list[Path]) -> None:
 def _corpus_files(entries: list[Path]) -> list[Path]:
     """One kind of file: the first that names its splits, or else the first that is there."""
     files = [path for path in entries if path.is_file()]
-    tables = [path for path in files if path.suffix.lower() == ".csv" and names_text(opening_lines(path))]
+    tables = [path for path in files if suffix_of(path) == ".csv" and names_text(opening_lines(path))]
     kinds = [
         tables,
         list(filter(_is_corpus_file, files)),
-        *([path for path in files if path.suffix.lower() in own] for own in ([".csv"], PARQUET, EXCEL, JSON)),
+        *([path for path in files if suffix_of(path) in own] for own in ([".csv"], PARQUET, EXCEL, JSON)),
     ]
     return max(kinds, key=lambda paths: (any(map(named_splits, paths)), bool(paths)))
 
 
 def _is_corpus_file(path: Path) -> bool:
-    if not path.is_file() or re.match("(?i)readme|licen[sc]e", path.name):
+    if not path.is_file() or is_readme(path):
         return False
     ending = path.name.rpartition(".")[2]
-    return path.suffix.lower() in _SUFFIXES or bool(named_splits(ending))  # As in eng.train.
+    return suffix_of(path) in _SUFFIXES or bool(named_splits(ending))  # As in eng.train.
 
 
 def _note_folders(source: Path, entries: list[Path], concepts: list[Path]) -> list[Path]:
     """The folders that hold one split's annotation files each; none if the notes are not split."""
-    names = {path.stem for path in concepts}
+    names = {without_suffix(path).name for path in concepts}
     for path in filter(_is_corpus_file, entries):
-        if path.stem not in names and (path.suffix.lower() != ".txt" or named_splits(path)):
+        if without_suffix(path).name not in names and (suffix_of(path) != ".txt" or named_splits(path)):
             raise FormatError(
                 path,
                 None,
                 f"it lies in a folder with {concepts[0].suffix} files; keep one format in a folder",
             )
-    parts = [entry for entry in entries if any(entry in path.parents for path in concepts)]
-    if any(map(named_splits, parts)) and all(path.parent != source for path in concepts):
+    inner = [path.parts[len(source.parts) :] for path in concepts]
+    parts = sorted(source / name for name in {own[0] for own in inner})
+    if all(len(own) > 1 for own in inner) and any(map(named_splits, parts)):
         return parts
-    if len({split for path in concepts for split in named_splits(str(path.relative_to(source)))}) > 1:
+    if len({split for own in inner for split in named_splits("/".join(own))}) > 1:
         raise FormatError(
             source, None, "put each split's notes into a folder of its own here: train, dev, test"
         )

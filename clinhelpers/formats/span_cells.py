@@ -1,33 +1,23 @@
-"""Cells that list a text's entities, as doccano, Label Studio, spaCy and people write them."""
+"""Cells that list a text's entities, as doccano, Label Studio, Prodigy, spaCy and people write them."""
 
 import ast
 import json
 import re
-import unicodedata
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
-from clinhelpers.document import Span
-from clinhelpers.errors import RowError
-from clinhelpers.formats.columns import Cell
-from clinhelpers.formats.standoff import same_mention, trim
+from clinhelpers.document import Document, Span
+from clinhelpers.errors import FormatError, RowError
+from clinhelpers.formats.columns import Cell, argument
+from clinhelpers.formats.offsets import Annotation
+from clinhelpers.formats.standoff import Draft, place, read_offsets
 from clinhelpers.formats.text import LINE_END
-from clinhelpers.words import WORD
 
 _OPENING = re.compile(r"\[\s*[\[({]")
-_FORM = "spans must be a list of [start, end, type], with start before end and both within the text"
-# What a tool may have counted as two characters. JavaScript does so with an emoji.
-_RETURN, _WIDE = "\r\n", "[\U00010000-\U0010ffff]"
-
-
-class _Given(NamedTuple):
-    start: int
-    end: int
-    label: str
-    mention: str | None
+_FORM = "spans must be a list of [start, end, type], or of objects with start, end and label"
 
 
 def holds_spans(cell: Cell) -> bool:
@@ -37,98 +27,63 @@ def holds_spans(cell: Cell) -> bool:
 
 
 def read_spans(
-    cells: Sequence[Cell], raw: Sequence[str], notes: Counter[str]
+    cells: Sequence[Cell], saved: Sequence[str], notes: Counter[str], inclusive_ends: bool = False
 ) -> tuple[list[str], list[list[Span] | None]]:
-    """The texts with LF for each line end, and their spans. The way of counting that fits best wins."""
-    given = [_parse(cell, row) for row, cell in enumerate(cells)]
-    plain = [LINE_END.sub("\n", text) for text in raw]
-    composed = [unicodedata.normalize("NFC", text) for text in plain]
-    readings = (
-        (plain, list(map(_moved, given, raw))),
-        (plain, given),
-        (plain, [_moved(own, text, wide=True) for own, text in zip(given, raw, strict=True)]),
-        (plain, [_moved(own, text, wide=True) for own, text in zip(given, plain, strict=True)]),
-        (composed, given),
-    )
-    distinct = [reading for at, reading in enumerate(readings) if reading not in readings[:at]]
-    misfits = [sum(map(_misfits, spans, texts)) for texts, spans in distinct]
-    # Chinese has no edges of words to go by, but mentions repeat only if they are read at the right place.
-    _, _, best = min((count, _mentions(*distinct[at]), at) for at, count in enumerate(misfits))
-    texts, found = distinct[best]
-    for row, (spans, text) in enumerate(zip(found, texts, strict=True)):
-        for start, end, _, mention in spans:
-            if end > len(text) or not text[start:end].strip():
-                raise RowError(row, _FORM)
-            if mention and not _is_quoted(mention, text[start:end]):
-                raise RowError(row, "a span's text is not at its offsets; was the note changed afterwards?")
-    if 2 * min(misfits) > sum(map(len, found)):
-        notes["spans with an edge inside a word (an end must be exclusive)"] += min(misfits)
-    return texts, [
-        None
-        if cell is None
-        else [Span(*trim(text, start, end, notes), label) for start, end, label, _ in own]
-        for cell, own, text in zip(cells, found, texts, strict=True)
+    """The texts with LF for each line end, and their spans.
+
+    Args:
+        cells: A cell for each text, or None where the text is unlabelled.
+        saved: The texts as the table has them.
+        inclusive_ends: Whether an end is a span's last character, and not the position after it.
+    """
+    drafts = [
+        Draft(Document("", LINE_END.sub("\n", text)), _parse(cell, row, inclusive_ends), Path(), text)
+        for row, (cell, text) in enumerate(zip(cells, saved, strict=True))
+    ]
+    if inclusive_ends:
+        advice = f"if an end is the position after a span, leave out {argument('inclusive_ends')}"
+    else:
+        advice = f"if an end is a span's last character, say so with {argument('inclusive_ends')}"
+    try:
+        documents = place(drafts, notes)
+    except FormatError as error:
+        raise RowError(error.line or 0, f"{error.cause.rstrip('?')}; {advice}") from None
+    return [row.text for row in documents], [
+        None if row.spans is None else list(row.spans) for row in documents
     ]
 
 
-def _parse(cell: Cell, row: int) -> list[_Given]:
-    with suppress(ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
-        spans = [span for item in _items(cell) for span in _spans_of(item)]
-        if all(
-            start % 1 == end % 1 == 0 and 0 <= start < end and isinstance(label, str) and label.strip()
-            for start, end, label, _ in spans
-        ):
-            return [_Given(int(start), int(end), label.strip(), own) for start, end, label, own in spans]
-    raise RowError(row, _FORM)
+def _parse(cell: Cell, row: int, inclusive_ends: bool) -> list[Annotation] | None:
+    if cell is None:
+        return None
+    try:
+        items = [_fields(item) for item in _items(cell)]
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise RowError(row, _FORM) from None
+    annotations = []
+    for start, end, labels, mention in items:
+        fragments = tuple((a, b + 1 if inclusive_ends else b) for a, b in read_offsets([(start, end)]))
+        for label in labels or [None]:
+            annotations.append(
+                Annotation(label.strip() if isinstance(label, str) else "", fragments, mention, row)
+            )
+    return annotations
 
 
 def _items(cell: Cell) -> Any:
     if not isinstance(cell, str):
-        return cell or []
+        return cell
     with suppress(ValueError):
         return json.loads(cell)
     return ast.literal_eval(cell)
 
 
-def _spans_of(item: Any) -> list[_Given]:
+def _fields(item: Any) -> tuple[Any, Any, list[Any], str | None]:
+    """Start, end, labels and mention."""
     if not isinstance(item, dict):
         start, end, label = item
-        return [_Given(start, end, label, None)]
-    start, end = (item[edge] if edge in item else item[f"{edge}_offset"] for edge in ("start", "end"))
-    labels = item["labels"] if "labels" in item else [item["label"] if "label" in item else item["type"]]
+        return start, end, [label], None
+    start, end = (item.get(edge, item.get(f"{edge}_offset")) for edge in ("start", "end"))
+    labels = item.get("labels", item.get("label", item.get("type")))
     mention = item["text"] if isinstance(item.get("text"), str) else None
-    return [_Given(start, end, label, mention) for label in ([labels] if isinstance(labels, str) else labels)]
-
-
-def _moved(spans: list[_Given], text: str, wide: bool = False) -> list[_Given]:
-    """From offsets in which each CRLF, and perhaps each emoji, is two characters."""
-    extra, wides = [], 0
-    for match in re.finditer(f"{_RETURN}|{_WIDE}" if wide else _RETURN, text) if spans else ():
-        extra.append(match.start() + wides)
-        wides += match[0] != _RETURN
-    if not extra:
-        return spans
-    return [_Given(a - bisect_left(extra, a), b - bisect_left(extra, b), *rest) for a, b, *rest in spans]  # type: ignore[arg-type]
-
-
-def _is_quoted(mention: str, found: str) -> bool:
-    """Label Studio writes a line break in a mention as a backslash and an n."""
-    return same_mention(*(unicodedata.normalize("NFC", own).replace("\\n", " ") for own in (mention, found)))
-
-
-def _mentions(texts: Sequence[str], spans: Sequence[Sequence[_Given]]) -> int:
-    return len({(text[a:b], label) for text, own in zip(texts, spans, strict=True) for a, b, label, _ in own})
-
-
-def _misfits(spans: Sequence[_Given], text: str) -> int:
-    """Spans that miss their mention, end beyond the text, or have an edge at a space or inside a word."""
-
-    def is_inside(edge: int) -> bool:
-        return 0 < edge < len(text) and bool(WORD.fullmatch(text[edge - 1 : edge + 1]))
-
-    return sum(
-        not _is_quoted(mention, text[a:b])
-        if mention
-        else b > len(text) or is_inside(a) or is_inside(b) or text[a:b] != text[a:b].strip()
-        for a, b, _, mention in spans
-    )
+    return start, end, [labels] if isinstance(labels, str | int | None) else list(labels), mention
