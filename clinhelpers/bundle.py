@@ -10,7 +10,7 @@ from importlib.metadata import distribution, distributions
 from pathlib import Path
 
 from clinhelpers.corpora.shortlist import SHORTLISTS
-from clinhelpers.encoder.checkpoint import REVISION, find_checkpoint
+from clinhelpers.encoder.checkpoint import REVISION, Checkpoint, find_checkpoint
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.output.folder import replacing
 from clinhelpers.output.new import new_folder
@@ -31,7 +31,10 @@ def fetch_model(name: str, folder: Path) -> Path:
         with new_folder(target) as draft:
             for path in filter(Path.is_file, checkpoint.folder.iterdir()):
                 shutil.copyfile(path, draft / path.name)
+            checkpoint.copy_modules(draft)
             (draft / REVISION).write_text(checkpoint.identity)
+    else:  # An older copy may lack the folders of a sentence-transformers checkpoint.
+        Checkpoint(name, target, (target / REVISION).read_text().strip()).copy_modules(target)
     return target
 
 

@@ -1,7 +1,6 @@
 """Executing a notebook headlessly, through papermill."""
 
 import logging
-import os
 import re
 import shutil
 import sys
@@ -12,14 +11,11 @@ from typing import Any
 
 import nbformat
 import papermill
-from ipykernel.kernelspec import get_kernel_dict
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
-from traitlets.config import Config
 
 from clinhelpers.errors import ClinhelpersError, OutputError, SettingError, suggestion
+from clinhelpers.kernel import kernel_options
 from clinhelpers.output.folder import FAILED, HELD_FOLDER, replacing
 from clinhelpers.paths import NOTEBOOKS
 from clinhelpers.progress import PLAIN_BARS
@@ -28,27 +24,6 @@ from clinhelpers.study.settings import Settings
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-
-
-def _own_kernel(environment: dict[str, str]) -> type[AsyncKernelManager]:
-    """Starts this very interpreter, whichever environment the name "python3" is registered to."""
-
-    class OwnSpec(KernelSpecManager):
-        def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-            # Jupyter would expand $NAME in a value.
-            escaped = {name: value.replace("$", "$$") for name, value in environment.items()}
-            return KernelSpec(**get_kernel_dict(), env=escaped)
-
-    class OwnKernel(AsyncKernelManager):
-        def __init__(self, **options: Any) -> None:
-            super().__init__(kernel_spec_manager=OwnSpec(), **options)
-
-    return OwnKernel
-
-
-def _private_transport(folder: Path) -> dict[str, str]:
-    """On a shared machine, a loopback port would let other users listen to the notebook's output."""
-    return {} if os.name == "nt" else {"transport": "ipc", "ip": f"{folder}/kernel"}
 
 
 def notebook_names() -> list[str]:
@@ -98,15 +73,15 @@ def _run_cells(settings: Settings, executed: Path) -> str:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     environment = {PLAIN_BARS: "1", HELD_FOLDER: str(settings.out_folder.resolve())}
     try:
-        papermill.execute_notebook(
-            NOTEBOOKS / executed.name,
-            executed,
-            parameters=settings.given.model_dump(exclude_unset=True),
-            progress_bar=False,
-            stderr_file=sys.stderr,
-            kernel_manager_class=_own_kernel(environment),
-            config=Config(KernelManager=_private_transport(executed.parent)),
-        )
+        with kernel_options(environment, sockets=executed.parent) as kernel:
+            papermill.execute_notebook(
+                NOTEBOOKS / executed.name,
+                executed,
+                parameters=settings.given.model_dump(exclude_unset=True),
+                progress_bar=False,
+                stderr_file=sys.stderr,
+                **kernel,
+            )
     except papermill.PapermillExecutionError as error:
         cause = _COLOURS.sub("", error.evalue) or error.ename
         if error.ename == OutputError.__name__:  # A folder that was refused gets no page either.

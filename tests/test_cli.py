@@ -1,11 +1,16 @@
 """The command line, and parameters as a person types them."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
+import clinhelpers as ch
+from clinhelpers.cli import notebooks
+from clinhelpers.scoring.metrics import main_metrics
+from clinhelpers.study.finding import find_corpus
 from clinhelpers.study.settings import Settings
 
 
@@ -59,6 +64,12 @@ def test_files_that_do_not_line_up_are_refused(command, tmp_path, predicted, mes
         ("run biobert -p epoch 3", "Did you mean epochs?"),
         ("run biobert -p epochs three", "epochs='three'"),
         ("run biobert -p learning_rate -1", "greater than 0"),
+        (
+            "run biobert -p train_documents al",
+            "train_documents='al': input should be a valid integer, or 'all'.",
+        ),
+        ("run biobert -p top_codes 0", "greater than 0, or 'all'."),
+        ("run biobert -p folds aut", "a valid integer, or 'auto'."),
         ("run biobert -p seeds 1,1", "repeated"),
         ("run biobert -p recipe windo=8", "Did you mean window?"),
         ("run biobert -p epochs", "takes a name and a value"),
@@ -90,6 +101,29 @@ def test_a_parameter_wins_over_the_profile(recipe):
     for plan in settings.plans.values():
         assert (plan.recipe.learning_rate, plan.recipe.window, plan.recipe.truncate) == (3e-5, 64, False)
         assert (plan.refit, plan.recipe.epochs) == (False, 30)
+
+
+@pytest.mark.parametrize(
+    ("typed", "columns"), [("Finding (rash, itch)", ["Finding (rash, itch)"]), ("[a, b]", ["a", "b"])]
+)
+def test_a_columns_name_is_not_cut_at_a_comma(typed, columns):
+    assert Settings("your_notes", label=typed).given.label == columns
+
+
+def test_compare_passes_on_how_to_read_a_table(command, tmp_path, monkeypatch):
+    rows = "".join(f'żółć {n},"a#b, c"\nkaszel {n},a\n' for n in range(10))
+    (tmp_path / "a.csv").write_text(f'text,"x, y"\n{rows}', encoding="cp1250")
+    found = []
+    monkeypatch.setattr(notebooks, "_carry_out", lambda own, *_: found.append(find_corpus("a.csv", own[0])))
+    for more in (["--label-separator", "#"], ["--no-label-separator"]):
+        assert not command("compare", "a.csv", "--label", "x, y", "--encoding", "cp1250", *more)[0]
+    assert [set(corpus.problem.labels) for corpus in found] == [{"a", "b, c"}, {"a", "a#b, c"}]
+    assert found[0].documents("all")[0].text == "żółć 0"
+
+
+def test_the_metrics_that_the_help_offers_are_accepted(command):
+    offered = re.search(r"Such as (\w+) or (\w+)\.", " ".join(command("compare", "--help")[1].split()))
+    assert set(offered.groups()) <= set(main_metrics(ch.load("sample-smoking").problem))
 
 
 def test_output_from_a_users_files_stays_out_of_the_committed_folder():

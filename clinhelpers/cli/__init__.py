@@ -11,6 +11,8 @@ from clinhelpers.cli.score import score
 from clinhelpers.cli.shared import PLAIN
 from clinhelpers.errors import explain
 
+_INTERRUPTED = 130  # The status with which typer exits after Ctrl-C.
+
 app = typer.Typer(help="Which text encoder should you use for clinical text?", add_completion=False, **PLAIN)
 for command in (notebooks.compare, notebooks.run):
     app.command(context_settings={"ignore_unknown_options": True})(command)
@@ -26,5 +28,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            print("\nInterrupted. Any finished runs are stored.", file=sys.stderr)
+        raise
     except Exception as error:
         sys.exit(f"Error: {explain(error, quote='--show-text' in sys.argv)}")

@@ -7,7 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from clinhelpers.cli.shared import DataDir, Empty, Group, Label, NoGroup, RunsDir, Sheet, Text, names
+from clinhelpers.cli.shared import (
+    DataDir,
+    Empty,
+    Encoding,
+    Group,
+    InclusiveEnds,
+    Label,
+    LabelSeparator,
+    NoGroup,
+    NoLabelSeparator,
+    RunsDir,
+    Sheet,
+    Text,
+    names,
+)
 from clinhelpers.errors import ClinhelpersError, RunsFailed, SettingError
 
 if TYPE_CHECKING:
@@ -15,7 +29,7 @@ if TYPE_CHECKING:
 
 Executor = Annotated[
     str | None,
-    typer.Option(help="here, gpus, slurm, a Dask scheduler's address or module:name. [default: here]"),
+    typer.Option(help="auto, here, gpus, slurm, a Dask scheduler's address or module:name. [default: auto]"),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="List the runs, what is missing and the time. Run none.")
@@ -76,6 +90,10 @@ def compare(
     no_group: NoGroup = False,
     sheet: Sheet = None,
     empty: Empty = None,
+    label_separator: LabelSeparator = None,
+    no_label_separator: NoLabelSeparator = False,
+    inclusive_ends: InclusiveEnds = False,
+    encoding: Encoding = None,
     metric: Annotated[
         str | None, typer.Option(help="Such as auroc or macro_recall. [default: macro_f1, or f1]")
     ] = None,
@@ -108,7 +126,8 @@ def compare(
     paths, parameters = _split_arguments(arguments)
     if len(paths) != 1:
         raise SettingError("Give one file or folder. For several models or columns, repeat their option.")
-    columns = {"text": names(text), "label": names(label), "group": group, "sheet": sheet, "empty": empty}
+    columns = {"text": text, "label": label, "group": group, "sheet": sheet, "empty": empty}
+    reading = {"label_separator": label_separator, "inclusive_ends": inclusive_ends, "encoding": encoding}
     choices = {
         "models": names(model),
         "metric": metric,
@@ -117,12 +136,9 @@ def compare(
         "profile": profile,
     }
     places = {"out_dir": out, "data_dir": data_dir, "runs_dir": runs_dir, "executor": executor}
-    given = _given({"path": paths[0], "show_text": show_text, **columns, **choices, **places})
-    _carry_out(
-        [check_parameters(OWN_NOTES, given | ({"group": False} if no_group else {}) | parameters)],
-        dry_run,
-        submit,
-    )
+    given = _given({"path": paths[0], "show_text": show_text, **columns, **reading, **choices, **places})
+    given |= dict.fromkeys(_given({"group": no_group, "label_separator": no_label_separator}), False)
+    _carry_out([check_parameters(OWN_NOTES, given | parameters)], dry_run, submit)
 
 
 def _carry_out(notebooks: Sequence["Settings"], dry_run: bool, submit: bool) -> None:

@@ -16,7 +16,7 @@ from clinhelpers.recipe import Recipe
 from clinhelpers.report.results import Results
 from clinhelpers.study.batch import Batch
 from clinhelpers.study.cluster import Cluster
-from clinhelpers.study.executors import HERE
+from clinhelpers.study.executors import AUTO
 from clinhelpers.study.finding import as_scored
 from clinhelpers.study.plan import Plan
 from clinhelpers.study.proposals import Search
@@ -46,7 +46,7 @@ def evaluate(
     metric: str | None = None,
     folds: int | Literal["auto"] = 1,
     device: str = "auto",
-    executor: Any = HERE,
+    executor: Any = AUTO,
     slurm: dict[str, Any] | None = None,
     runs_dir: PathLike | None = None,
 ) -> Results:
@@ -67,7 +67,8 @@ def evaluate(
         keep_weights: Keep the first run's model, for `Results.model`.
         metric: The one that chooses epochs and leads the tables, in place of the corpus's.
         folds: Cross-validate a corpus that has no test split. "auto" does if it is small.
-        executor, slurm: "here", "gpus", "slurm" with what its jobs ask for, or any Executor.
+        executor, slurm: "auto" (side by side on a CPU's cores where that is faster), "here", "gpus",
+            "slurm" with what its jobs ask for, or any Executor.
         runs_dir: The run store. The default is $CLINHELPERS_RUNS, or else runs/.
     """
     plan = Plan(

@@ -42,7 +42,7 @@ def plan_table(study: Study) -> Table:
             cells |= {"Batch": ", ".join(map(str, search.batch_size)), "Trials": search.trials}
         if name in study.splits and study.is_frozen(name, model):
             cells |= dict.fromkeys(["Seeds", "Training documents", "Epochs", "Batch"], "")
-            cells["Learning rate"] = f"frozen, {recipe.pooling} pooling"
+            cells["Learning rate"] = f"frozen, {recipe.pooling} pooling" if recipe.pooling else "frozen"
         if name in study.splits:
             corpora[tuple(cells.items())].append(name)
     rows = [{"Corpora": ", ".join(names), **dict(cells)} for cells, names in corpora.items()]

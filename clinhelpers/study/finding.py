@@ -22,6 +22,7 @@ from clinhelpers.study.store import Store
 from clinhelpers.training.splits import require_whole
 
 T = TypeVar("T")
+_FOR_OWN_TABLES = {"text", "label", "group", "split", "sheet", "label_separator", "inclusive_ends"}
 
 
 def make_batch(settings: Settings) -> Batch:
@@ -50,7 +51,7 @@ def find_model(model: str, settings: Settings) -> Checkpoint | Unavailable:
 
 def find_corpus(source: str, settings: Settings) -> Corpus | Unavailable:
     given, profile, is_own = settings.given, settings.profile, source not in REGISTRY
-    columns = given.model_dump(include={"text", "label", "group", "split", "sheet"}) if is_own else {}
+    columns = given.model_dump(include=_FOR_OWN_TABLES, exclude_none=True) if is_own else {}
     options = {
         **settings.files,
         **columns,

@@ -19,11 +19,12 @@ from clinhelpers.paths import NOTEBOOKS, data_folder, workspace
 from clinhelpers.recipe import Pooling, Recipe
 from clinhelpers.study.cells import forget_results, parameter_names
 from clinhelpers.study.cluster import Cluster
-from clinhelpers.study.executors import HERE, require_known
+from clinhelpers.study.executors import AUTO, require_known
 from clinhelpers.study.plan import Plan
 from clinhelpers.study.proposals import Search
 from clinhelpers.study.typed import (
     Column,
+    Columns,
     Counts,
     Folder,
     Folders,
@@ -63,7 +64,7 @@ class ProbePlan(Checked):
     adapt_recipe: dict[str, Any] = {}  # noqa: RUF012
     timed_length: PositiveInt = 512
     mapped_codes: Cap = "all"
-    pooling: Pooling = "mean"
+    pooling: Pooling | None = None
 
 
 class Parameters(Checked):
@@ -71,11 +72,14 @@ class Parameters(Checked):
 
     profile: str = "demo"
     path: Folder | None = None
-    text: Names | None = None
-    label: Names | None = None
+    text: Columns | None = None
+    label: Columns | None = None
     group: Column | None = None
     split: Column | None = None
     sheet: str | None = None
+    encoding: str | None = None
+    label_separator: Column | None = None
+    inclusive_ends: bool | None = None
     metric: str | None = None
     language: Language | None = None
     finalists: PositiveInt | None = None
@@ -111,7 +115,7 @@ class Parameters(Checked):
     adapt_recipe: Values | None = None
     pooling: Pooling | None = None
     device: str = "auto"
-    executor: Any = HERE
+    executor: Any = AUTO
     slurm: Values | None = None
     keep_weights: bool | None = None
     redraw: bool = False
@@ -148,6 +152,7 @@ class Settings:
         self.files: dict[str, Any] = {
             "data_dir": data_folder(given.data_dir).absolute(),
             "download": given.download and not given.redraw,
+            "encoding": given.encoding,
         }
         self.models: list[str] = list(
             dict.fromkeys(

@@ -19,6 +19,11 @@ def _typed_list(value: Any) -> Any:
     return [_typed_path(item) for item in value] if isinstance(value, list | tuple | range) else value
 
 
+def _typed_columns(value: Any) -> Any:
+    """A column's name may hold a comma, so outside brackets only the table's reader can split a,b."""
+    return [value] if isinstance(value, str) and value[:1] + value[-1:] != "[]" else _typed_list(value)
+
+
 def _typed_path(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
@@ -51,6 +56,9 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 Names = Annotated[list[str], BeforeValidator(_typed_list), AfterValidator(_distinct), Field(min_length=1)]
+Columns = Annotated[
+    list[str], BeforeValidator(_typed_columns), AfterValidator(_distinct), Field(min_length=1)
+]
 Seeds = Annotated[
     list[NonNegativeInt], BeforeValidator(seed_list), AfterValidator(_distinct), Field(min_length=1)
 ]
