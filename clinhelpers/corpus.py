@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -218,6 +218,14 @@ class Corpus:
         kind: dict[str, Any] = {"task": self.task, "multi_label": self.problem.multi_label}
         kind |= {"collection": len(self.problem.collection)} if self.problem.collection else {}
         return {"name": self.name, **kind, "splits": splits, "notes": dict(self.notes)}
+
+    def frequent_mentions(self, count: int = 10) -> dict[str, dict[str, int]]:
+        """Each entity type's most frequent mentions, which show whether the offsets were read rightly."""
+        found = defaultdict[str, Counter[str]](Counter)
+        for row in (row for split in self.splits for row in self.documents(split)):
+            for span in row.spans or ():
+                found[span.label][row.text[span.start : span.end]] += 1
+        return {label: dict(found[label].most_common(count)) for label in sorted(found)}
 
 
 def fingerprint(documents: Iterable[Document]) -> str:

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import sys
-import tempfile
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any, TextIO
 from clinhelpers.errors import SettingError
 from clinhelpers.formats.new_notes import Note
 from clinhelpers.formats.text import LINE_END
+from clinhelpers.output.new import new_file
 from clinhelpers.report.table import as_text
 from clinhelpers.tasks.classification import Classifier
 from clinhelpers.tasks.entities import EntityFinder
@@ -67,12 +67,8 @@ def destination(path: Path | None) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()  # A reader such as head may be gone, which is handled only before the exit.
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
-        (draft := Path(scratch) / path.name).touch(0o600)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
+    with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 def _blocks(notes: Iterable[Note]) -> Iterator[list[Note]]:

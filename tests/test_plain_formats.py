@@ -100,8 +100,9 @@ def test_a_table_of_notes_keeps_its_patients(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,note\n1,Secret", "names a column text"),
-        ("text\nSecret, unquoted", "line 2"),
+        ("id,note\n1,Secret", "There is no column text.* The columns are: id, note"),
+        ("1,Secret\n2,Secret too", "names a column text"),
+        ("id,text\n1,Secret, unquoted", "line 2"),
         ("mrn,text\n1,a\n,Secret", "mrn must be filled"),
     ],
 )

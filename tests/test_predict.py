@@ -1,6 +1,7 @@
 """clinhelpers predict."""
 
 import json
+import shutil
 from itertools import count, islice
 
 import pandas as pd
@@ -9,8 +10,10 @@ from shell import MARKER
 
 import clinhelpers as ch
 from clinhelpers import prediction
+from clinhelpers.cli.predict import predict
+from clinhelpers.encoder.checkpoint import REVISION
 from clinhelpers.formats.new_notes import Note
-from clinhelpers.paths import SAMPLE
+from clinhelpers.paths import SAMPLE, models_folder
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +100,19 @@ def test_a_file_that_breaks_off_leaves_no_output(command, tmp_path, classifier):
     message, _ = command("predict", classifier, "new.csv", "--out", "out.csv")
     assert "line 5002: a quotation mark is not closed" in message
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+def test_a_hub_id_is_a_model_and_the_command_says_what_it_skipped(tmp_path, classifier, no_network, capsys):
+    fetched = shutil.copytree(classifier, models_folder() / "owner" / "smoking")
+    (fetched / REVISION).write_text("0" * 40)
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "a.csv").write_text("letter\nKouří denně.\n\nEx-smoker.\n", "cp1250")
+    (tmp_path / "notes" / "scan.pdf").touch()
+    predict("owner/smoking", tmp_path / "notes", encoding="cp1250")
+    printed = capsys.readouterr()
+    rows = list(map(json.loads, printed.out.splitlines()))
+    first, third = ch.load_model(classifier).predict(["Kouří denně.", "Ex-smoker."])
+    assert [row["score"] for row in rows] == pytest.approx([first["score"], None, third["score"]], abs=1e-6)
+    assert all(
+        said in printed.err for said in ("scan.pdf", "files read as cp1250: 1", "rows without text: 1")
+    )

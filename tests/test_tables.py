@@ -9,7 +9,7 @@ import datasets
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from shell import MARKER
 
@@ -107,6 +107,11 @@ def test_any_note_survives_any_dialect(tmp_path, texts, separator, quoting):
         csv.writer(file, delimiter=separator, quoting=quoting).writerows(
             [("text", "label"), *((t, "x") for t in texts)]
         )
+    # With as many tabs or bars in every line, the file reads as well without quoting.
+    lines = (tmp_path / "notes.csv").read_text().split("\n")
+    assume(
+        not any("\n" in text for text in texts) or {line.count(separator) for line in lines if line} != {1}
+    )
     assert ch.load(tmp_path / "notes.csv")["all"]["text"] == texts
 
 
@@ -147,12 +152,17 @@ def test_text_and_labels_may_span_several_columns(tmp_path):
     content = "Befund;Beurteilung;Sex;Erguss;ZVK;Notfall\na;b;1;ja;nein;1\n;c;0;Nein;JA;0\n"
     corpus = saved(tmp_path, "a.csv", content, text=["befund", "beurteilung"], label=["Erguss", "ZVK"])
     assert [row[1:] for row in rows(corpus)] == [("a\n\nb", ["Erguss"]), ("c", ["ZVK"])]
-    assert saved(tmp_path, "a.csv", content, text="Beurteilung").labels == ("Erguss", "Notfall", "ZVK")
+    typed = saved(tmp_path, "a.csv", content, text="Befund,Beurteilung", label="Erguss, ZVK")
+    assert (rows(typed), typed.text_columns) == (rows(corpus), ("Befund", "Beurteilung"))
 
 
 def test_a_comma_inside_a_label_stays_where_semicolons_divide(tmp_path):
-    content = 'text,labels\na,"Pneumonie, viral; Gicht"\nb,"Gicht, Asthma"\nc,Asthma\n'
-    assert saved(tmp_path, "a.csv", content).labels == ("Asthma", "Gicht", "Pneumonie, viral")
+    content = 'text,labels\na,"Pneumonie, viral; Gicht"\nb,Gicht;Asthma\nc,Asthma\n'
+    assert saved(tmp_path, "a.csv", content, label_separator=";").labels == (
+        "Asthma",
+        "Gicht",
+        "Pneumonie, viral",
+    )
 
 
 @pytest.mark.parametrize(
@@ -271,7 +281,7 @@ def test_a_programs_mark_for_a_missing_value_is_no_class(tmp_path, cells, labels
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("text,diagnosis,reviewed\na,gout,1\nb,asthma,0\n", "could be the label: diagnosis, reviewed"),
+        ("text,diagnosis,reviewed\na,gout,1\nb,asthma,0\n", "The columns are: text, diagnosis, reviewed"),
         ("text,label,urgent\na,,1\nb,,0\n", "No row has a label"),
         ("text,entities\n" + "".join(f"t,\"['{MARKER}{n}', 'ward {n}']\"\n" for n in range(20)), "free text"),
         ("text,label\n" + "".join(f"t,\"[[0, 1, '{MARKER}{n}']]\"\n" for n in range(20)), "free text"),

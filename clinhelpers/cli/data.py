@@ -1,6 +1,7 @@
 """clinhelpers data list, fetch and check."""
 
 import json
+from typing import Annotated
 
 import typer
 
@@ -9,12 +10,15 @@ from clinhelpers.cli.shared import (
     AsJson,
     DataDir,
     Empty,
+    Encoding,
     Group,
+    InclusiveEnds,
     Label,
+    LabelSeparator,
     NoGroup,
+    NoLabelSeparator,
     Sheet,
     Text,
-    names,
     print_table,
 )
 
@@ -55,20 +59,30 @@ def check(
     no_group: NoGroup = False,
     sheet: Sheet = None,
     empty: Empty = None,
+    label_separator: LabelSeparator = None,
+    no_label_separator: NoLabelSeparator = False,
+    inclusive_ends: InclusiveEnds = False,
+    encoding: Encoding = None,
+    show_text: Annotated[
+        bool, typer.Option("--show-text", help="Show each entity type's most frequent mentions.")
+    ] = False,
     data_dir: DataDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read a corpus, and count what is in it and its duplicates. Prints none of its text."""
+    """Read a corpus, and count what is in it and its duplicates. Prints no text unless asked."""
     from clinhelpers.corpora.duplicates import count_duplicates
     from clinhelpers.corpora.loading import load
 
     corpus = load(
         name_or_path,
-        text=names(text),
-        label=names(label),
+        text=text or None,
+        label=label or None,
         group=False if no_group else group,
         sheet=sheet,
         empty=empty,
+        label_separator=False if no_label_separator else label_separator,
+        inclusive_ends=inclusive_ends,
+        encoding=encoding,
         data_dir=data_dir,
         download=False,
     )
@@ -79,6 +93,8 @@ def check(
             notes |= {
                 f"documents of {split} with {what} in {other}": n for other, n in found[kind].items() if n
             }
+    if show_text:
+        summary["mentions"] = corpus.frequent_mentions()
     if as_json:
         print(json.dumps(summary, indent=2))
         return
@@ -89,3 +105,6 @@ def check(
     kind = f"{corpus.task}{', with any number of labels' * corpus.problem.multi_label}"
     print(f"The task is {kind}. {'Groups are patients' if corpus.by_patient else 'No patients are named'}.")
     print_table(rows, notes)
+    for kind, mentions in summary.get("mentions", {}).items():
+        quoted = (f"{json.dumps(text, ensure_ascii=False)} {count}" for text, count in mentions.items())
+        print(f"Mentions of {kind}: {', '.join(quoted)}")

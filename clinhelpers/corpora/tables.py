@@ -25,7 +25,8 @@ _NEGATIVES = {("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positi
 
 
 def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[str], **facts: Any) -> Corpus:
-    splits, by_patient, multi_label = read_frame(*as_plain_table(frame, columns), notes)
+    frame, columns = as_plain_table(frame, columns)
+    splits, by_patient, multi_label = read_frame(frame, columns, notes)
     facts["multi_label"] = multi_label or facts.get("multi_label", False)
     rows = [row for own in splits.values() for row in own]
     answers = [row.labels or () for row in rows]
@@ -43,8 +44,11 @@ def load_frame(name: str, frame: pd.DataFrame, columns: Columns, notes: Counter[
     )
     notes[WITH_PATIENT] = by_patient
     facts["variant"] = NO_PATIENTS * (not by_patient and rows[0].words is None)
-    facts["text_columns"] = tuple(map(str, columns.given("text")))
-    corpus = assemble(name, splits, notes, **facts)
+    facts["text_columns"] = tuple(
+        map(str, columns.find("text", list(frame)) if columns.given("text") else ())
+    )
+    files = [place[0] if isinstance(place, tuple) else None for place in frame.index]
+    corpus = assemble(name, splits, notes, file_of=lambda row: files[int(row.id)], **facts)
     for labels in (corpus.labels, corpus.labels[::-1]):
         if not corpus.problem.multi_label and tuple(map(str.lower, labels)) in _NEGATIVES:
             return replace(corpus, problem=replace(corpus.problem, negative=labels[0]))

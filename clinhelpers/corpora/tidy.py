@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from clinhelpers.corpora.patients import merge_spellings
 from clinhelpers.corpus import Corpus
 from clinhelpers.document import WITH_PATIENT, Document
 from clinhelpers.errors import SettingError
@@ -18,9 +19,14 @@ def assemble(
     splits: Mapping[str, list[Document]],
     notes: Counter[str],
     label: str | None = None,
+    *,
+    file_of: Callable[[Document], Hashable] = lambda row: row.id.rpartition(":")[0],
     **facts: Any,
 ) -> Corpus:
+    """`file_of` tells which file a document is from. By default its id does, as in train.tsv:12."""
     splits, facts["by_patient"] = tidy(splits, notes, label), bool(notes.pop(WITH_PATIENT, 0))
+    if facts["by_patient"]:
+        splits = merge_spellings(splits, file_of, notes)
     _require_limits(name, [row for rows in splits.values() for row in rows])
     if shared := shared_groups(splits):
         notes["patients or source documents found in more than one split"] += shared

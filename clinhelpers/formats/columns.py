@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -14,23 +15,30 @@ Empty = Literal["negative", "unlabelled"]
 Cell = str | list[Any] | None
 LONGEST_NAME = 120
 _HALF_AN_EMOJI = re.compile("[\ud800-\udfff]")
+_NO_HEADING = re.compile(r"\d{3}|[\n。]|[.!](\s|$)|(\S+ ){5}")
 # What each argument looks for when it is not given, whatever the case and punctuation.
 USUAL = {
-    "text": ("text",),
+    "text": ("text", "notetext", "report", "reporttext"),
     "label": ("label", "labels"),
     "group": (
         *("patientid", "subjectid", "patient", "mrn", "patid", "pid", "patientenid", "patientennummer"),
         *("patientennr", "patnr", "patientnr", "patientnumber", "pseudonym", "personid"),
         *("patientmrn", "patmrnid", "nhsnumber", "patientno", "patno", "patnum", "患者id", "患者编号"),
+        *("patientnum", "patientdurablekey", "participantid", "usubjid"),
     ),
     "text_pair": ("textpair",),
     "split": ("split",),
 }
+WORD_NAMES = ("word", "words", "token", "tokens")
+SPAN_NAMES = ("entities", "spans", "cats")
 
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user said about a table. False stands for no such column."""
+    """What the user said about a table. False stands for no such column.
+
+    `trained_on` are the text columns that a model learnt from. They are read if the table has them.
+    """
 
     text: Any = None
     label: Any = None
@@ -41,12 +49,15 @@ class Columns:
     empty: Empty | None = None
     label_separator: str | Literal[False] | None = None
     inclusive_ends: bool = False
+    trained_on: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.empty not in (None, *get_args(Empty)):
             raise SettingError("empty must be negative or unlabelled.")
+        if self.label_separator == "" or not isinstance(self.label_separator or "", str):
+            raise SettingError('label_separator must be a text such as ";", or False.')
         for role in USUAL:
-            # No message lists the columns or quotes a long argument: either may be a note's text.
+            # No message quotes a long argument, as it may be a note's text.
             names = self.given(role)
             if not all(isinstance(name, str | int) and len(str(name)) <= LONGEST_NAME for name in names):
                 raise SettingError(f"{role}= takes the name of a column.")
@@ -63,24 +74,77 @@ class Columns:
             return []
         return list(names) if isinstance(names, list | tuple) else [names]
 
+    @cached_property
+    def text_headings(self) -> list[str]:
+        """The names by which the header is told from a title above it."""
+        names = self.given("text")[:1] or [*self.trained_on[:1], *USUAL["text"], *WORD_NAMES]
+        return [plain_name(part) for name in names for part in (name, str(name).split(",")[0])]
+
     def find(self, role: str, names: Sequence[Hashable]) -> list[Hashable]:
-        """Those of these columns that have the role."""
+        """Those of these columns that have the role. "a,b" is two columns unless one has that name."""
         if getattr(self, role) is False:
             return []
+        wanted = self.given(role)
+        if role == "text" and not wanted:
+            choices = (self.trained_on, ["text"])
+            wanted = next((list(own) for own in choices if own and all(_called(names, n) for n in own)), [])
+        if role in ("text", "label"):
+            wanted = [p for own in wanted for p in ([own] if _called(names, own) else str(own).split(","))]
         found: list[Hashable] = []
-        for position, given in enumerate(wanted := self.given(role) or [None]):
-            own = named(names, USUAL[role] if given is None else [plain_name(given)])
-            own = [given] if given is not None and list(names).count(given) == 1 else own
+        for given in wanted or [None]:
+            own = named(names, USUAL[role]) if given is None else _called(names, given)
             if len(own) > 1:
                 raise SettingError(
                     f"Several columns could be the {role}: {', '.join(map(str, own))}. "
                     f"Name one with {argument(role)}."
                 )
             if not own and (given is not None or role == "text"):
-                which = given or role if is_quotable(given) else f"for name {position + 1} of {len(wanted)}"
-                raise SettingError(f"There is no column {which}. Name the right one with {argument(role)}.")
+                which = given or role if is_quotable(given) else f"with the name given for the {role}"
+                lacks_label = role == "text" and self.label is None and not named(names, USUAL["label"])
+                also = (
+                    f", and the labels with {argument('label')}"
+                    if lacks_label and not self.trained_on
+                    else ""
+                )
+                raise SettingError(
+                    f"There is no column {which}. Name the right one with {argument(role)}{also}. "
+                    f"{column_list(names)}"
+                )
             found += own
         return found
+
+    def find_text(self, frame: pd.DataFrame) -> list[Hashable]:
+        """A column called report may hold a report's number, so it counts only if no other is longer."""
+        found = self.find("text", list(frame))
+        if (
+            not self.text
+            and plain_name(found[0]) == "report"
+            and "report" not in map(plain_name, self.trained_on)
+        ):
+            labels = named(frame, [*USUAL["label"], *SPAN_NAMES, *map(plain_name, self.given("label"))])
+            lengths = frame.drop(columns=labels).map(lambda cell: len(cell) if isinstance(cell, str) else 0)
+            if lengths.sum().max() > lengths[found[0]].sum():
+                raise SettingError(
+                    f"Name the column of the notes with {argument('text')}. {column_list(frame)}"
+                )
+        return found
+
+    def without_role(self, frame: pd.DataFrame) -> list[Hashable]:
+        names = filled_columns(frame)
+        taken = {name for role in USUAL for name in self.find(role, list(frame) if role == "text" else names)}
+        return [name for name in names if name not in taken]
+
+
+def column_list(names: Iterable[Hashable]) -> str:
+    """A sentence for a message. A name that could be a note or a patient's number is only counted."""
+    every = list(map(str, names))
+    shown = [name for name in every if len(name.encode()) <= 48 and not _NO_HEADING.search(name)][:50]
+    others = [f"{len(every) - len(shown)} not shown here"] if len(shown) < len(every) else []
+    return f"The columns are: {', '.join(shown + others)}."
+
+
+def _called(names: Sequence[Hashable], given: Hashable) -> list[Hashable]:
+    return [given] if list(names).count(given) == 1 else named(names, [plain_name(given)])
 
 
 def argument(name: str) -> str:

@@ -1,7 +1,6 @@
 """The answers in a table: one label, several in a cell, a column per label, or spans in a cell."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from clinhelpers.document import Span
 from clinhelpers.errors import RowError, SettingError
 from clinhelpers.formats.columns import (
     LONGEST_NAME,
+    SPAN_NAMES,
     USUAL,
     Cell,
     Columns,
@@ -22,20 +22,12 @@ from clinhelpers.formats.columns import (
     plain_cell,
     plain_name,
 )
-from clinhelpers.formats.label_cells import as_lists, codes_in, has_lists
+from clinhelpers.formats.flags import FLAGS, MISSING, ZEROS, flag, only_flag_columns, without_unfilled_forms
+from clinhelpers.formats.label_cells import as_lists
 from clinhelpers.formats.span_cells import holds_spans, read_spans
 
 Labels = list[list[str] | None]
-_FLAGS = {
-    **dict.fromkeys(["1", "true", "yes", "y", "wahr", "ja", "j", "x", "是", "checked"], True),
-    **dict.fromkeys(["0", "false", "no", "n", "falsch", "nein", "否", "unchecked"], False),
-}
-_ZEROS = re.compile(r"(?i)([.,]0+)?(e\+0+)?$")
 _CODE_LIKE = re.compile(r"[A-Za-z]?\d[\w.-]+")
-_GRADES = {"-1", "2", "3", "+", "++", "-", "?"}
-_NOTHING = {"null", "nan", "\\n", "-"}  # What databases and people write for an empty list.
-_MISSING = {"na", "n/a", "#n/a", "#nv", "null", "nan", "none", "\\n", "."}  # And for an empty 0 or 1.
-_NO_FINDINGS = ("id", "annotator", "annotationid", "sex", "gender", "geschlecht", "male", "female")
 
 
 class Answers(NamedTuple):
@@ -51,53 +43,59 @@ def read_answers(frame: pd.DataFrame, texts: list[str], columns: Columns, notes:
     if columns.label is False:
         return Answers()
     names = filled_columns(frame)
-    found = columns.find("label", names) or named(names, ("entities", "spans", "cats"))[:1]
+    found = (
+        columns.find("label", list(frame) if columns.given("label") else names)
+        or named(names, SPAN_NAMES)[:1]
+    )
     if not found and named(frame, USUAL["label"]):
         raise SettingError("No row has a label.")
     if set(found) & {name for role in ("text", "group") for name in columns.find(role, names)}:
         raise SettingError("The labels cannot be the column of the text or of the patient.")
-    if len(found) != 1:
-        return Answers(_flag_columns(frame, found, columns, notes), multi_label=True)
+    is_one_column = len(found) == 1
+    if not found:
+        found = only_flag_columns(frame, columns)
+        notes[f"columns of 0 and 1 read as labels ({', '.join(map(str, found))})"] += len(found)
+    frame = without_unfilled_forms(frame, found)
+    if not is_one_column:
+        return Answers(_read_flags(frame, found, columns.empty), multi_label=True)
     cells = list(map(plain_cell, frame[found[0]].tolist()))
     if columns.empty == "unlabelled" and None not in cells:
         cells = [None if cell in ([], "[]") else cell for cell in cells]
     if not any(map(holds_spans, cells)):
-        answers = _read_labels(cells, plain_name(found[0]) == "labels", columns.empty)
+        answers = _read_labels(cells, plain_name(found[0]) == "labels", columns)
         _require_labels(answers.labels or [])
         return answers
-    if len(columns.given("text")) > 1:
+    if len(columns.find("text", names)) > 1:
         raise SettingError("Spans count characters in one text, so give one text column.")
     texts, spans = read_spans(fill_empty(cells, [], columns.empty), texts, notes, columns.inclusive_ends)
     _require_names([span.label for own in spans for span in own or ()])
     return Answers(texts=texts, spans=spans)
 
 
-def _read_labels(cells: list[Cell], is_plural: bool, empty: Empty | None) -> Answers:
-    if has_lists(cells, is_plural):
-        cells = [None if isinstance(cell, str) and cell.casefold() in _NOTHING else cell for cell in cells]
-        lists = as_lists(cells)
-        if not is_plural and {len(own) for own in lists if own} == {1}:  # doccano lists even one label.
-            single: list[Cell] = [own[0] if own else None for own in lists]
-            if [] in lists:
-                fill_empty(single, None, empty)
-            return _read_one_each(single, empty)
-        is_typed = any(isinstance(cell, list) for cell in cells)
-        return Answers(fill_empty(lists, [], empty), multi_label=not is_typed)
-    return _read_one_each(cells, empty)
+def _read_labels(cells: list[Cell], is_plural: bool, columns: Columns) -> Answers:
+    if (lists := as_lists(cells, is_plural, columns.label_separator)) is None:
+        return _read_one_each(cells, columns.empty)
+    if not is_plural and {len(own) for own in lists if own} == {1}:  # doccano lists even one label.
+        single: list[Cell] = [own[0] if own else None for own in lists]
+        if [] in lists:
+            fill_empty(single, None, columns.empty)
+        return _read_one_each(single, columns.empty)
+    is_typed = any(isinstance(cell, list) for cell in cells)
+    return Answers(fill_empty(lists, [], columns.empty), multi_label=not is_typed)
 
 
 def _read_one_each(cells: list[Cell], empty: Empty | None) -> Answers:
     cells = _without_markers(cells, empty)
     values = {str(cell) for cell in cells if cell}
-    if all(re.fullmatch(r"-?\d{1,2}", _ZEROS.sub("", value)) for value in values):  # Saved as decimals.
-        cells = [cell and _ZEROS.sub("", str(cell)) for cell in cells]
+    if all(re.fullmatch(r"-?\d{1,2}", ZEROS.sub("", value)) for value in values):  # Saved as decimals.
+        cells = [cell and ZEROS.sub("", str(cell)) for cell in cells]
     values = {str(cell).casefold() for cell in cells if cell}
     if len(values) == 1:  # Only the findings were marked.
         fill_empty(cells, None, empty)
     if None not in cells or empty != "negative":
         return Answers([[str(cell)] if cell else None for cell in cells])
-    if values <= _FLAGS.keys():
-        no = next((cell for cell in cells if cell and not _FLAGS[str(cell).casefold()]), None)
+    if values <= FLAGS.keys():
+        no = next((cell for cell in cells if cell and not FLAGS[str(cell).casefold()]), None)
         if no or values == {"1"}:
             return Answers([[str(cell or no or "0")] for cell in cells])
     return Answers([[str(cell)] if cell else [] for cell in cells], multi_label=True)
@@ -105,11 +103,11 @@ def _read_one_each(cells: list[Cell], empty: Empty | None) -> Answers:
 
 def _without_markers(cells: list[Cell], empty: Empty | None) -> list[Cell]:
     """Among 0 and 1, or yes and no, NULL and the like are no class. Beside yes and no, NA may be one."""
-    values = {_flag(cell) for cell in set(map(str, filter(None, cells)))} - {None}
+    values = {flag(cell) for cell in set(map(str, filter(None, cells)))} - {None}
     markers = {"#n/a", "#nv", "\\n"}
-    if values and values <= _FLAGS.keys():
+    if values and values <= FLAGS.keys():
         is_typed = empty is None and not values <= {"0", "1", "true", "false"}
-        markers = _MISSING - ({"na", "n/a", "none"} if is_typed else set())
+        markers = MISSING - ({"na", "n/a", "none"} if is_typed else set())
     return [None if str(cell).casefold() in markers else cell for cell in cells]
 
 
@@ -124,48 +122,18 @@ def fill_empty(cells: Sequence[Any], nothing: Any, empty: Empty | None) -> list[
     return [nothing if cell is None and empty == "negative" else cell for cell in cells]
 
 
-def _flag_columns(
-    frame: pd.DataFrame, given: list[Hashable], columns: Columns, notes: Counter[str]
-) -> Labels:
-    """The given columns, or all that fit. A row with an unlabelled cell is unlabelled as a whole."""
-    taken = {name for role in USUAL for name in columns.find(role, filled_columns(frame))}
-    flags, categories = {}, []
-    for name in given or (name for name in frame if name not in taken):
-        cells = [_flag(cell) for cell in frame[name].tolist()]
-        odd = [row for row, cell in enumerate(cells) if cell and cell not in _FLAGS]
-        filled = [cell for cell in cells if cell]
-        if not given and 2 * sum(bool(codes_in(cell)) for cell in filled[:100]) > len(filled[:100]):
-            raise SettingError(f"The column {name} holds codes. Name the labels with {argument('label')}.")
-        is_other = 2 * len(odd) >= len(filled) and not (filled and set(filled) <= {*_FLAGS, *_GRADES})
-        if not given and (is_other or plain_name(name) in _NO_FINDINGS):
-            notes[f"columns that hold no labels skipped ({name})"] += 1
-            is_category = 1 < len(set(filled)) <= max(len(filled) / 2, 2) and not str(filled[0])[:1].isdigit()
-            categories += [name] * (is_category and plain_name(name) not in _NO_FINDINGS)
-        elif odd:
-            cause = f"{name} must be 0 or 1, yes or no, ja or nein; name the labels with {argument('label')}"
-            raise RowError(odd[0], cause)
-        else:
-            flags[str(name)] = fill_empty(cells, "0", columns.empty)
-    if len(flags) == 1 and categories:
-        rivals = ", ".join(map(str, [*categories, *flags]))
-        raise SettingError(
-            f"Several columns could be the label: {rivals}. Name one with {argument('label')}."
-        )
-    if not flags:
-        raise SettingError(
-            "No column is called label or labels, and none holds 0 and 1. Name the right one with "
-            f"{argument('label')}, or give label=False for texts alone."
-        )
+def _read_flags(frame: pd.DataFrame, names: list[Hashable], empty: Empty | None) -> Labels:
+    """A row with an unlabelled cell is unlabelled as a whole."""
+    flags = {}
+    for name in names:
+        cells = list(map(flag, frame[name].tolist()))
+        if odd := [row for row, cell in enumerate(cells) if cell and cell not in FLAGS]:
+            raise RowError(odd[0], f"{name} must be 0 or 1, yes or no, ja or nein")
+        flags[str(name)] = fill_empty(cells, "0", empty)
     return [
-        None if None in row else [name for name, cell in zip(flags, row, strict=True) if _FLAGS[str(cell)]]
+        None if None in row else [name for name, cell in zip(flags, row, strict=True) if FLAGS[str(cell)]]
         for row in zip(*flags.values(), strict=True)
     ]
-
-
-def _flag(cell: object) -> str | None:
-    word = plain_cell(cell)
-    word = None if word is None else unicodedata.normalize("NFKC", str(word)[:LONGEST_NAME]).casefold()
-    return None if word is None or word in _MISSING else _ZEROS.sub("", word)
 
 
 def _require_labels(answers: Labels) -> None:

@@ -1,19 +1,25 @@
-"""Notes to be answered, one at a time, from a table or from text files."""
+"""The notes that a model is applied to, one at a time, from tables and text files."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from clinhelpers.errors import FormatError, SettingError
-from clinhelpers.formats.archive import find_files
-from clinhelpers.formats.columns import Columns, joined_text, named, plain_cell, plain_name
-from clinhelpers.formats.table import TABLES, is_table, opening_lines, read_table
-from clinhelpers.formats.text import read_text
+from clinhelpers.formats.archive import is_hidden
+from clinhelpers.formats.columns import Columns, column_list, joined_text, named, plain_cell, plain_name
+from clinhelpers.formats.headers import header_line
+from clinhelpers.formats.table import TABLES, is_tabbed, read_table
+from clinhelpers.formats.text import opening_lines, read_text, suffix_of
 from clinhelpers.limits import MAX_CHARACTERS
 
-_ANSWERS = ("row", "label", "labels", "score", "scores", "entities", "start", "end", "text")
+_OUTPUTS = ("row", "file", "label", "labels", "score", "scores", "entities", "start", "end", "text")
 _IDS = ("id", "noteid", "documentid", "docid", "reportid")
+_NO_NOTE = re.compile(r"(?i)(readme|licen[sc]e)(\.|$)|~\$")  # The last is Excel's lock file.
 
 
 class Note(NamedTuple):
@@ -24,59 +30,92 @@ class Note(NamedTuple):
     text_pair: str | None = None
 
 
-def new_notes(path: Path, columns: Columns, keep: Sequence[str] = ()) -> Iterator[Note]:
-    if keep and (path.is_dir() or not _is_table(path, columns)):
+def new_notes(path: Path, columns: Columns, keep: Sequence[str], notes: Counter[str]) -> Iterator[Note]:
+    """A note for each row of a table, and for each text file. `notes` names the files that are skipped."""
+    in_folder = path.is_dir()
+    files = _files_in(path, columns, notes) if in_folder else {path: _is_table(path, columns, alone=True)}
+    if keep and not all(files.values()):
         raise SettingError("Only a table has columns to keep.")
-    if path.is_dir():
-        notes = _from_files(find_files(path, ".txt"), path)
-    elif _is_table(path, columns):
-        notes = _from_table(path, columns, keep)
-    else:
-        notes = _from_files([path] * (path.suffix.lower() == ".txt"), path.parent)
-    row = 0
-    for row, note in enumerate(notes, 1):
-        if len(note.text) > MAX_CHARACTERS:
-            raise FormatError(path, None, f"note {row} is over the limit of {MAX_CHARACTERS:,} characters")
-        yield note._replace(known_by={"row": row, **note.known_by})
-    if not row:
+    names_files, texts, found = in_folder and any(files.values()), 0, False
+    for file, is_table in files.items():
+        name = file.relative_to(path).as_posix() if in_folder else file.name
+        if is_table:
+            own = _from_table(file, columns, keep, notes)
+        elif suffix_of(file) == ".txt":
+            own = iter([Note({"row": (texts := texts + 1), "id": name}, read_text(file))])
+        else:
+            continue
+        for note in own:
+            if len(note.text) > MAX_CHARACTERS:
+                cause = f"note {note.known_by['row']} is over the limit of {MAX_CHARACTERS:,} characters"
+                raise FormatError(file, None, cause)
+            found = True
+            yield (
+                note._replace(known_by={"file": name, "row": None, "id": None} | note.known_by)
+                if names_files
+                else note
+            )
+    if not found:
         raise FormatError(
             path, None, "no note was found here; give a table, a .txt file or a folder of those"
         )
 
 
-def _is_table(path: Path, columns: Columns) -> bool:
-    return path.suffix.lower() in TABLES or columns.are_named or is_table(path, opening_lines(path))
-
-
-def _from_files(paths: Sequence[Path], folder: Path) -> Iterator[Note]:
-    for path in paths:
-        yield Note(
-            {"id": path.relative_to(folder).as_posix()}, read_text(path) if path.stat().st_size else ""
-        )
-
-
-def _from_table(path: Path, columns: Columns, keep: Sequence[str]) -> Iterator[Note]:
-    names: list[str] = []
-    for line, cells in read_table(path, columns, Counter()):
+def _files_in(folder: Path, columns: Columns, notes: Counter[str]) -> dict[Path, bool]:
+    """The files to read, and whether each is a table."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if (path.is_dir() and not path.is_symlink()) or is_hidden(path.relative_to(folder)):
+            continue
+        if suffix_of(path) in (".txt", *TABLES) and not _NO_NOTE.match(path.name):
+            files[path] = _is_table(path, columns, alone=False)
+        else:
+            notes[f"skipped, as it is no note or table ({path.relative_to(folder)})"] += 1
+    # Beside text files, a table may be only a list of them.
+    for path in [path for path, is_table in files.items() if is_table] if not all(files.values()) else ():
         try:
-            if names != list(cells):
-                names = list(cells)
-                texts, pairs = (columns.find(role, names) for role in ("text", "text_pair"))
-                kept = dict(zip(["id"], named(names, _IDS), strict=False))
-                kept |= {_title(own): _kept(own, names) for own in keep}
-            text = joined_text(cells[str(name)] for name in texts)
-        except SettingError as error:
-            raise FormatError(path, line, str(error)) from None
-        pair = joined_text([cells[str(pairs[0])]]) if pairs else None
-        yield Note({title: plain_cell(cells[str(name)]) for title, name in kept.items()}, text, pair)
+            next(_from_table(path, columns, (), Counter()), None)
+        except FormatError as error:
+            notes[f"skipped ({path.relative_to(folder)}: {error.cause})"] += 1
+            del files[path]
+    return files
 
 
-def _kept(column: str, names: Sequence[str]) -> Hashable:
-    if not (found := named(names, [plain_name(column)])):
-        raise SettingError(f"There is no column {column} to keep.")
-    return found[0]
+def _is_table(path: Path, columns: Columns, alone: bool) -> bool:
+    """A .txt file is a note, even with a heading such as FINDINGS:, unless it has columns between tabs."""
+    if suffix_of(path) in TABLES or (alone and columns.are_named):
+        return True
+    opening = opening_lines(path)
+    header = header_line(opening, columns) or ""
+    return ("\t" in header and ":" not in header) or (alone and is_tabbed(opening) and ":" not in opening[0])
+
+
+def _from_table(path: Path, columns: Columns, keep: Sequence[str], notes: Counter[str]) -> Iterator[Note]:
+    rows = (cells for _, cells in read_table(path, columns, notes))
+    if not (opening := list(islice(rows, 1000))):
+        notes[f"skipped, as it has no rows ({path.name})"] += 1
+        return
+    try:
+        frame = pd.DataFrame(opening, dtype=object)
+        texts, pairs = columns.find_text(frame), columns.find("text_pair", list(frame))
+        kept = dict(zip(["id"], named(frame, _IDS), strict=False))
+        kept |= {_title(own): name for given in keep for own, name in _kept(given, list(frame))}
+        for row, cells in enumerate(chain(opening, rows), 1):
+            text, pair = (joined_text(cells.get(str(name)) for name in own) for own in (texts, pairs))
+            notes.update(["rows without text"] * (not text.strip()))
+            known_by = {title: plain_cell(cells.get(str(name))) for title, name in kept.items()}
+            yield Note({"row": row} | known_by, text, pair if pairs else None)
+    except SettingError as error:
+        raise FormatError(path, None, str(error)) from None
+
+
+def _kept(given: str, names: Sequence[Hashable]) -> Iterator[tuple[str, Hashable]]:
+    for column in [given] if named(names, [plain_name(given)]) else given.split(","):
+        if not (found := named(names, [plain_name(column)])):
+            raise SettingError(f"There is no column {column} to keep. {column_list(names)}")
+        yield column.strip(), found[0]
 
 
 def _title(column: str) -> str:
     """A user's own label must never be overwritten by the model's."""
-    return f"input_{column}" if column.lower() in _ANSWERS or column.startswith("score_") else column
+    return f"input_{column}" if column.lower() in _OUTPUTS or column.startswith("score_") else column

@@ -9,8 +9,8 @@ from clinhelpers.formats.archive import find_files
 from clinhelpers.formats.detect import detect_format
 from clinhelpers.formats.frame import SPLITS
 from clinhelpers.formats.layout import named_splits
-from clinhelpers.formats.table import is_tagged, opening_lines
-from clinhelpers.formats.text import read_lines, suffix_of
+from clinhelpers.formats.table import is_tagged
+from clinhelpers.formats.text import opening_lines, read_lines, suffix_of
 
 
 def is_plain(path: Path) -> bool:

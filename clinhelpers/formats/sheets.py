@@ -37,14 +37,13 @@ def open_sheets(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with its number."""
+    """Each row with its number, and without the empty cells at its end."""
     sheet.reset_dimensions()  # Some programs write wrong ones, and openpyxl would stop there.
     for number, row in enumerate(sheet.iter_rows(), 1):
         cells = list(map(_shown, row))
         while cells and not cells[-1].strip():
             cells.pop()
-        if cells:
-            yield number, cells
+        yield number, cells
 
 
 def _shown(cell: Any) -> str:

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice, repeat, tee
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -20,7 +20,7 @@ LINE_END = re.compile(r"\r\n?|\n")
 TOO_LARGE = "the file is larger than the limit of 1 GiB"
 _DECIDING_BYTES = 64 * 1024**2
 _END_OF_FILE = "\x1a"  # Ctrl-Z, which old Windows programs append.
-_SEPARATORS = "\t;|,"
+SEPARATORS = "\t;|,"
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
 
 
@@ -86,40 +86,48 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
                 raise undecodable(file.read(MAX_FILE_BYTES), path, encoding) from None
 
 
-def read_rows(
-    path: Path, verbatim: bool = False, header: re.Pattern[str] | None = None, exact: bool = False
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with its line number. The `header` or first line gives the separator.
+def opening_lines(path: Path) -> list[str]:
+    """The first twenty lines that are not empty."""
+    with open_text(path) as file:
+        return [line.removesuffix("\n") for line in islice(filter(str.strip, _unmarked(file)), 20)]
 
-    Empty cells at the end are dropped, unless `exact`, which also keeps a cell's spaces and line ends.
-    `verbatim` takes only tabs, and leaves quotes and spaces as they are.
+
+def read_rows(path: Path, verbatim: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with its line number, and without the empty cells at its end.
+
+    The first line gives the separator. `verbatim` takes only tabs, and leaves quotes and spaces as they are.
     """
-    with open_text(path, "" if exact else None) as file:
-        ahead, lines = tee(_unmarked(file))
-        filled = list(islice(filter(None, map(str.strip, ahead, repeat("\r\n "))), 10))
-        del ahead  # Otherwise every line would be kept for it.
-        opening = next(filter(header.search, filled) if header else iter(()), filled[0] if filled else "")
-        quoting: Any = csv.QUOTE_NONE if verbatim else csv.QUOTE_MINIMAL
-        separator = "\t" if verbatim else _separator(opening)
-        reader, first = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True), 1
+    separator = "\t" if verbatim else find_separator("".join(opening_lines(path)[:1]))
+    for line, row in split_rows(path, separator, quoted=not verbatim):
+        cells = row if verbatim else [LINE_END.sub("\n", cell).strip() for cell in row]
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield line, cells
+
+
+def split_rows(path: Path, separator: str, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Every row with its first line's number. Cells keep their spaces and line ends."""
+    with open_text(path, "") as file:
+        quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        reader, first = csv.reader(_unmarked(file), delimiter=separator, quoting=quoting, strict=True), 1
         try:
             for row in reader:
-                cells = row if verbatim or exact else [cell.strip() for cell in row]
-                while cells and not exact and not cells[-1].strip():
-                    cells.pop()
-                if any(map(str.strip, cells)):
-                    yield first, cells
+                yield first, row
                 first = reader.line_num + 1
         except csv.Error:
-            cause = f"a quotation mark is not closed, or a cell has over {MAX_CHARACTERS:,} characters"
+            cause = (
+                "a quotation mark is not closed, or closes before its cell ends, "
+                f"or a cell has over {MAX_CHARACTERS:,} characters"
+            )
             raise FormatError(path, first, cause) from None
 
 
-def _separator(line: str) -> str:
+def find_separator(line: str) -> str:
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
+    sniffer.preferred = list(SEPARATORS)
     # The comma is for a table with one column, and quotation marks would mislead it.
-    return sniffer.sniff(re.sub(r"\"[^\"\t]*\"|[\"']", "", line[:1000]) + ",", _SEPARATORS).delimiter
+    return sniffer.sniff(re.sub(r"\"[^\"\t]*\"|[\"']", "", line[:1000]) + ",", SEPARATORS).delimiter
 
 
 def _unmarked(lines: TextIO) -> Iterator[str]:

@@ -14,6 +14,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from clinhelpers.collection import Collection
 from clinhelpers.corpora.duplicates import clusters
+from clinhelpers.corpora.patients import patient_key
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpus import DEVELOPMENT, OFFICIAL, Corpus, fingerprint
 from clinhelpers.document import Document
@@ -149,7 +150,9 @@ def _units(documents: Sequence[Document], twins: Twins) -> NDArray[np.int64]:
 
     A template that many patients share would join them all, so a unit stops growing at a tenth of the whole.
     """
-    groups, holders = group_ordinals([row.group for row in documents]), defaultdict(set)
+    # In a user's own file, 007 and 7 may be one patient.
+    ids = [patient_key(row.group) if twins and row.group else row.group for row in documents]
+    groups, holders = group_ordinals(ids), defaultdict(set)
     for row, group in zip(documents, groups.tolist(), strict=True) if twins else ():
         holders[twins[row]].add(group)
     sizes = np.bincount(groups.astype(int))
