@@ -2,9 +2,7 @@
 
 import csv
 import json
-import re
 import sys
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +10,6 @@ from typing import Any, TextIO
 
 from clinhelpers.errors import SettingError
 from clinhelpers.formats.new_notes import Note
-from clinhelpers.formats.text import LINE_END
 from clinhelpers.output.new import new_file
 from clinhelpers.report.table import as_text
 from clinhelpers.tasks.classification import Classifier
@@ -29,14 +26,13 @@ def answer_notes(model: Any, notes: Iterable[Note], show_text: bool = False) -> 
     if not isinstance(model, Classifier | EntityFinder):
         raise SettingError("predict is for entities and classes. Use this model through ch.load_model.")
     for block in _blocks(notes):
-        texts = [LINE_END.sub("\n", note.text) for note in block]  # As in training.
+        texts = [note.text for note in block]
         if isinstance(model, Classifier):
             pairs = [note.text_pair or "" for note in block] if block[0].text_pair is not None else None
-            found = model.predict([text.strip() for text in texts], pairs)
+            found = model.predict(texts, pairs)
             answers = [_classes(own, bool(text.strip())) for own, text in zip(found, texts, strict=True)]
         else:
-            found = model.predict(texts, by_sentence=model.facts.get("by_sentence", False))
-            answers = [_entities(own, note.text, show_text) for own, note in zip(found, block, strict=True)]
+            answers = [_entities(found, show_text) for found in model.predict(texts)]
         yield from (note.known_by | own for note, own in zip(block, answers, strict=True))
 
 
@@ -89,11 +85,7 @@ def _classes(answer: Answered, has_text: bool) -> Answered:
     return own | {"scores": scores} | ({"score": scores[answer["label"]]} if "label" in answer else {})
 
 
-def _entities(found: list[Answered], text: str, show_text: bool) -> Answered:
-    """With offsets into the text as it is in the file, where a line may end in two characters."""
-    breaks, entities = [match.start() - n for n, match in enumerate(re.finditer("\r\n", text))], []
-    for entity in found:
-        start, end = (entity[edge] + bisect_left(breaks, entity[edge]) for edge in ("start", "end"))
-        own = dict(zip(_ENTITY, (start, end, entity["label"], round(entity["score"], 6)), strict=True))
-        entities.append(own | ({"text": text[start:end]} if show_text else {}))
-    return {"entities": entities}
+def _entities(found: list[Answered], show_text: bool) -> Answered:
+    names = (*_ENTITY, "text") if show_text else _ENTITY
+    rounded = (entity | {"score": round(entity["score"], 6)} for entity in found)
+    return {"entities": [{name: entity[name] for name in names} for entity in rounded]}

@@ -39,9 +39,7 @@ def predict(
     from clinhelpers.progress import progress_bar
     from clinhelpers.tasks.kinds import load_model
 
-    predictor = load_model(
-        Path(model, "model") if Path(model, "model").is_dir() else model, device, int8=int8
-    )
+    predictor = load_model(model, device, int8=int8)
     columns = Columns(text or None, sheet=sheet, trained_on=predictor.facts.get("text_columns") or ())
     is_csv = form == "csv" or (not form and out is not None and out.suffix.lower() == ".csv")
     write = prediction.write_csv if is_csv else prediction.write_json_lines

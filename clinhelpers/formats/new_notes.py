@@ -1,6 +1,5 @@
 """The notes that a model is applied to, one at a time, from tables and text files."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from clinhelpers.errors import FormatError, SettingError
-from clinhelpers.formats.archive import is_hidden
+from clinhelpers.formats.archive import is_hidden, is_readme
 from clinhelpers.formats.columns import Columns, column_list, joined_text, named, plain_cell, plain_name
 from clinhelpers.formats.headers import header_line
 from clinhelpers.formats.table import TABLES, is_tabbed, read_table
@@ -19,7 +18,6 @@ from clinhelpers.limits import MAX_CHARACTERS
 
 _OUTPUTS = ("row", "file", "label", "labels", "score", "scores", "entities", "start", "end", "text")
 _IDS = ("id", "noteid", "documentid", "docid", "reportid")
-_NO_NOTE = re.compile(r"(?i)(readme|licen[sc]e)(\.|$)|~\$")  # The last is Excel's lock file.
 
 
 class Note(NamedTuple):
@@ -67,7 +65,7 @@ def _files_in(folder: Path, columns: Columns, notes: Counter[str]) -> dict[Path,
     for path in sorted(folder.rglob("*")):
         if (path.is_dir() and not path.is_symlink()) or is_hidden(path.relative_to(folder)):
             continue
-        if suffix_of(path) in (".txt", *TABLES) and not _NO_NOTE.match(path.name):
+        if suffix_of(path) in (".txt", *TABLES) and not is_readme(path) and not path.name.startswith("~$"):
             files[path] = _is_table(path, columns, alone=False)
         else:
             notes[f"skipped, as it is no note or table ({path.relative_to(folder)})"] += 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.columns import Columns, argument, plain_name
+from clinhelpers.formats.columns import USUAL, WORD_NAMES, Columns, argument, named, plain_name
 from clinhelpers.formats.frame import SPLITS
 from clinhelpers.formats.headers import Row, delimited_rows, find_header, header_line, under_header
 from clinhelpers.formats.json_rows import json_rows
@@ -15,6 +15,7 @@ from clinhelpers.formats.parquet import parquet_rows
 from clinhelpers.formats.sheets import open_sheets, sheet_rows
 from clinhelpers.formats.text import MAX_FILE_BYTES, require_size, suffix_of
 from clinhelpers.formats.text import opening_lines as opening_lines
+from clinhelpers.formats.word_rows import SENTENCE_ID
 from clinhelpers.limits import MAX_COLUMNS, MAX_DOCUMENTS
 from clinhelpers.tags import parse_tag
 
@@ -39,14 +40,17 @@ def names_text(opening: Sequence[str]) -> bool:
 def is_table(path: Path, opening: Sequence[str]) -> bool:
     """A .tsv or .txt may as well hold CoNLL columns, whose lines end in a tag."""
     header, suffix = header_line(opening, Columns()) or "", suffix_of(path)
-    if is_tagged(opening):  # The CoNLL reader knows no column that numbers the sentences.
-        numbers_sentences = "sent" in header.lower() and not is_tagged([header])
-        return numbers_sentences or (suffix == ".csv" and bool(header) and "\t" not in header)
-    has_phrases = any(" " in cell.strip() for line in opening for cell in line.split("\t"))
-    has_tags = any(parse_tag(line.split()[-1]) for line in opening)
-    if suffix == ".tsv":
-        return bool(header) or (has_phrases and not has_tags)
-    return suffix == ".csv" or "\t" in header or (is_tabbed(opening) and has_phrases and not has_tags)
+    if suffix == ".csv" and "\t" not in header:
+        return bool(header) or not is_tagged(opening)
+    names = header.split("\t")
+    if is_tagged(opening) or (named(names, WORD_NAMES) and not named(names, USUAL["text"])):
+        return any(SENTENCE_ID.fullmatch(plain_name(name)) for name in names) and not is_tagged([header])
+    if len(names) > 1 or suffix == ".csv" or (header and suffix == ".tsv"):
+        return True
+    if any(parse_tag(line.split()[-1]) for line in opening) or not (suffix == ".tsv" or is_tabbed(opening)):
+        return False
+    cells = [cell.strip() for line in opening for cell in line.split("\t")]
+    return any(" " in cell for cell in cells) or bool(named(cells, USUAL["label"]))
 
 
 def read_table(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Row]:

@@ -13,7 +13,7 @@ from clinhelpers.formats.tokens import token_document
 from clinhelpers.tags import parse_tag
 
 _TAG_NAMES = ("label", "labels", "tag", "tags", "ner", "nertag", "nertags", "nerlabel", "bio", "iob")
-_SENTENCE = re.compile(r"sent(ence)?(id|no|nr|num|number|idx|index)?")
+SENTENCE_ID = re.compile(r"sent(ence)?(id|no|nr|num|number|idx|index)?")
 _SOURCE = re.compile(r"(doc|document|note|report|file|text)(id|name)|doc|document|file|fname")
 
 
@@ -44,7 +44,7 @@ def read_sentences(
 ) -> dict[int, Document]:
     """Each sentence by its first row. It ends where its id changes or, without one, at an empty row."""
     names = filled_columns(frame)
-    ids = [name for name in names if _SENTENCE.fullmatch(plain_name(name))]
+    ids = [name for name in names if SENTENCE_ID.fullmatch(plain_name(name))]
     sources = [name for name in names if _SOURCE.fullmatch(plain_name(name))]
     words, tags = (list(map(plain_cell, frame[name].tolist())) for name in (word, tag))
     rows = [row for row in range(len(frame)) if words[row] or tags[row]]
