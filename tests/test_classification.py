@@ -213,7 +213,7 @@ def test_a_dataframe_as_pandas_reads_it():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"report": ["a"], "label": ["x"]}, "no column text"),
+        ({"body": ["a"], "label": ["x"]}, "no column text"),
         ({"text": ["a", ["b"]], "label": ["x", "y"]}, "holds lists or objects"),
         ({"text": ["a"], "label": ["x"], "labels": ["y"]}, "Several columns"),
         ({"text": ["a", "b"], "label": ["x", "y"], "PatientID": [1, None]}, "PatientID must be filled"),
