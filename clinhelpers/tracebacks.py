@@ -37,7 +37,7 @@ def guard_notebook(quote: bool) -> None:
 
 def _is_live(shell: Any) -> bool:
     """A front end with a person at it accepts requests for input. papermill and nbconvert do not."""
-    return not hasattr(shell, "get_parent") or bool(shell.get_parent()["content"].get("allow_stdin"))
+    return not hasattr(shell, "get_parent") or bool(shell.get_parent().get("content", {}).get("allow_stdin"))
 
 
 def _without_file_names(error: Exception) -> str:

@@ -20,6 +20,7 @@ from clinhelpers.output.record import LOCAL_SUFFIXES, SHARED_LIST, STATE, Record
 # draft, and the command moves it into place.
 HELD_FOLDER = "CLINHELPERS_HELD_FOLDER"
 FAILED = "failed"
+ELSEWHERE = "Choose another folder (--out, or out_dir in a notebook)"
 _ALWAYS_IGNORED = "".join(f"{rule}\n" for rule in (".gitignore", *(f"*{end}" for end in LOCAL_SUFFIXES)))
 _NAMED_AT_MOST = 5
 
@@ -51,7 +52,7 @@ def require_same_data(folder: Path, sources: Sequence[Source]) -> None:
     if lost := [source.name for source in _displaced(Record.read(folder), sources) if source.is_own]:
         raise OutputError(
             f"{folder} holds a report on other data: {', '.join(lost)}, as it was read then. "
-            "Choose another folder (--out, or out_dir in a notebook), or move or remove that report."
+            f"{ELSEWHERE}, or move or remove that report."
         )
 
 
@@ -145,7 +146,7 @@ def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
     started = []
     try:
         for source, target in moves:
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            target.parent.mkdir(mode=source.parent.stat().st_mode & 0o777, parents=True, exist_ok=True)
             started.append((source, target))
             source.rename(target)
     except BaseException:
@@ -181,9 +182,10 @@ def _refuse(record: Record, names: Iterable[str]) -> None:
     if causes:
         more = f" and {len(causes) - _NAMED_AT_MOST} more" if len(causes) > _NAMED_AT_MOST else ""
         raise OutputError(
-            f"clinhelpers replaces only files that it wrote, and these in {record.folder} are in the way: "
+            f"clinhelpers replaces only files that it has a record of writing, and these in {record.folder} "
+            "are in the way: "
             f"{', '.join(causes[:_NAMED_AT_MOST])}{more}. "
-            "Choose another folder (--out, or out_dir in a notebook), or move them."
+            f"{ELSEWHERE}, or move them."
         )
 
 

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, get_args
 
 from clinhelpers.corpus import fingerprint
 from clinhelpers.errors import OutputError
-from clinhelpers.output.folder import FAILED, Draft, replacing, require_replaceable, require_same_data
+from clinhelpers.output.folder import (
+    ELSEWHERE,
+    FAILED,
+    Draft,
+    replacing,
+    require_replaceable,
+    require_same_data,
+)
 from clinhelpers.output.record import Source
 from clinhelpers.problem import Task
 from clinhelpers.study.manifest import Manifest
@@ -52,8 +59,7 @@ def require_free_names(settings: "Settings", pages: bool = False) -> None:
         path = Path(given).expanduser()
         if path.exists() and any((folder / name).exists() and path.samefile(folder / name) for name in names):
             raise OutputError(
-                f"{given} is an input, and the output in {folder} would replace it. "
-                "Choose another folder (--out, or out_dir in a notebook)."
+                f"{given} is an input, and the output in {folder} would replace it. {ELSEWHERE}."
             )
     require_replaceable(folder, names)
 
