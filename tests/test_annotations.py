@@ -251,6 +251,13 @@ def test_unquoted_spans_of_a_text_that_lost_its_carriage_returns(tmp_path):
     assert gold(ch.load(path)) == [[("Gout", "x"), ("Wheeze", "x")]]
 
 
+def test_a_note_whose_unquoted_spans_are_all_shifted_is_unlabelled(tmp_path):
+    spans = [[7 * n, 7 * n + 6, "x"] for n in range(4)]
+    rows = [{"text": "Wheeze " * 4 + str(day), "label": spans} for day in range(19)]
+    corpus = ch.load(json_lines(tmp_path, *rows, {"text": "<p>" + "Wheeze " * 4, "label": spans}))
+    assert gold(corpus) == [[("Wheeze", "x")] * 4] * 19 + [None]
+
+
 def test_i2b2_concepts_follow_the_same_limits(tmp_path):
     write(tmp_path, "a.txt", "gout and rash")
     write(tmp_path, "a.con", 'c="gout" 1:0 1:0||t="x"\nc="rash" 1:2 1:2||t="x"\nc="itch" 9:0 9:0||t="x"')
@@ -286,6 +293,13 @@ def test_prodigys_answer_counts_in_a_dataframe_and_a_csv_file(tmp_path):
     frame.to_csv(tmp_path / "a.csv")
     for source in (frame, tmp_path / "a.csv"):
         assert gold(ch.load(source)) == [[WHEEZE], [GOUT], None, None]
+
+
+def test_prodigys_answer_is_never_passed_over_for_its_spelling(tmp_path):
+    rows = [prodigy("a", " Accept", label="X"), prodigy("b", "REJECT", label="X")]
+    assert gold(ch.load(json_lines(tmp_path, *rows))) == [["X"], []]
+    with pytest.raises(FormatError, match="line 3: Prodigy's answer must be"):
+        ch.load(json_lines(tmp_path, *rows, prodigy("c", "no", label="X")))
 
 
 def test_prodigys_binary_questions_about_spans_are_no_complete_annotation(tmp_path):

@@ -51,7 +51,7 @@ def _read(source: Path, found: _Found, notes: Counter[str]) -> list[Document]:
     for path, line, content in found:
         try:
             document, annotations = _document(content, line, path.name if path != source else None, notes)
-        except (KeyError, TypeError, AttributeError, ValueError):
+        except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
             cause = "a BioC document needs passages, each with an offset and a text or sentences"
             raise FormatError(path, line, cause) from None
         drafts.append(Draft(document, annotations, path))

@@ -5,23 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from clinhelpers.errors import SettingError
+from clinhelpers.errors import RowError, SettingError
 from clinhelpers.formats.columns import Cell, plain_cell
 from clinhelpers.formats.standoff import RELATIONS
 
 GOLD = "accepted answers"
 Task = dict[Any, Any]
 _ANSWERS = {"accept", "reject", "ignore"}
+_KEYS = {"_input_hash", "_task_hash", "_view_id", "spans", "label", "accept"}
 _BINARY_SPAN_VIEWS = {"ner", "spans"}
 _LABEL_VIEWS = {"classification", "choice"}
 
 
 def is_export(frame: pd.DataFrame) -> bool:
-    if "answer" not in frame or "text" not in frame:
+    if "answer" not in frame or "text" not in frame or _KEYS.isdisjoint(frame):
         return False
-    answers = set(map(str, frame["answer"].dropna()))
-    has_prodigys_columns = {"_input_hash", "_task_hash", "_view_id", "spans", "label", "accept"} & set(frame)
-    return bool(answers and answers <= _ANSWERS and has_prodigys_columns)
+    return not _ANSWERS.isdisjoint(map(_answer, frame["answer"]))
 
 
 def one_row_per_text(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
@@ -29,6 +28,9 @@ def one_row_per_text(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
     tasks, questions = frame.to_dict("records"), _questions(frame)
     rows_by_text: dict[str, list[int]] = {}
     for row, task in enumerate(tasks):
+        task["answer"] = _answer(task["answer"])
+        if task["answer"] not in (*_ANSWERS, None):
+            raise RowError(row, "Prodigy's answer must be accept, reject or ignore")
         rows_by_text.setdefault(str(task["text"]), []).append(row)
     by_text = [[tasks[row] for row in rows] for rows in rows_by_text.values()]
     if questions == ["label"]:
@@ -38,6 +40,11 @@ def one_row_per_text(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
         gold = [_last_accepted(own, questions, notes) for own in by_text]
     first = frame.iloc[[rows[0] for rows in rows_by_text.values()]]
     return first.assign(**{GOLD: pd.Series(gold, first.index, object)})
+
+
+def _answer(cell: object) -> str | None:
+    word = plain_cell(cell)
+    return None if word is None else str(word).casefold()
 
 
 def _questions(frame: pd.DataFrame) -> list[str]:

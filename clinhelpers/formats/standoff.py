@@ -44,6 +44,10 @@ ELSEWHERE = Fault(
     "annotations whose text is not at or near their offsets skipped",
     "its text is not at or near its offsets; was the note changed after it was annotated?",
 )
+SHIFTED = Fault(
+    "annotations skipped because most in their note cut words",
+    "like most in its note, it begins or ends inside a word",
+)
 
 
 class Draft(NamedTuple):
@@ -90,6 +94,8 @@ def place(drafts: Iterable[Draft], notes: Counter[str]) -> list[Document]:
     texts = in_characters([Marked(own.document.text, own.annotations or (), own.as_saved) for own in drafts])
     for draft, (text, annotations, _) in zip(drafts, texts, strict=True):
         found = _locate_all(text, annotations, notes)
+        if not any(own.mention for own in annotations):
+            found = _without_shifted(text, found)
         outcomes = list(zip(annotations, found, strict=True))
         faults = [(own.line, outcome) for own, outcome in outcomes if isinstance(outcome, Fault)]
         spans = None
@@ -143,21 +149,26 @@ def trim(text: str, start: int, end: int, notes: Counter[str]) -> tuple[int, int
     return end - len(mention.lstrip()), start + len(mention.rstrip())
 
 
-def _require_whole_words(drafts: list[Draft], documents: list[Document], notes: Counter[str]) -> None:
+def _without_shifted(text: str, found: list[Span | Fault]) -> list[Span | Fault]:
     """Where no mention is quoted, spans that cut words are the only sign of wrong offsets."""
+    cutting = {own for own in found if isinstance(own, Span) and cuts_word(text, (own[:2],))}
+    if len(cutting) <= max(FEW, len(found) / 2):
+        return found
+    return [SHIFTED if own in cutting else own for own in found]
+
+
+def _require_whole_words(drafts: list[Draft], documents: list[Document], notes: Counter[str]) -> None:
+    """The same sign over all notes, of which each may have too few spans to show it."""
     spans, cutting = 0, []
     for draft, document in zip(drafts, documents, strict=True):
-        if document.spans and not any(own.mention for own in draft.annotations or ()):
+        if document.spans and draft.annotations and not any(own.mention for own in draft.annotations):
             spans += len(document.spans)
-            cutting += [draft for span in document.spans if cuts_word(document.text, (span[:2],))]
-    if 2 * len(cutting) <= spans:
-        return
-    if len(cutting) > FEW:
+            where = draft.path, draft.annotations[0].line
+            cutting += [where for span in document.spans if cuts_word(document.text, (span[:2],))]
+    if len(cutting) > max(FEW, spans / 2):
         cause = f"{len(cutting):,} of {spans:,} spans begin or end inside a word, so their offsets do not fit"
-        raise FormatError(
-            cutting[0].path, next((own.line for own in cutting[0].annotations or ()), None), cause
-        )
-    notes["spans that begin or end inside a word"] += len(cutting)
+        raise FormatError(*cutting[0], cause)
+    notes.update("spans that begin or end inside a word" for _ in cutting)
 
 
 def _locate_all(text: str, annotations: Sequence[Annotation], notes: Counter[str]) -> list[Span | Fault]:
