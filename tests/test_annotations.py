@@ -302,6 +302,12 @@ def test_prodigys_answer_is_never_passed_over_for_its_spelling(tmp_path):
         ch.load(json_lines(tmp_path, *rows, prodigy("c", "no", label="X")))
 
 
+def test_prodigys_datasets_of_two_kinds_are_not_mixed(tmp_path):
+    rows = [prodigy("a", accept=["X"], _view_id="choice"), prodigy("b", spans=[], _view_id="ner_manual")]
+    with pytest.raises(FormatError, match="mixes kinds of task"):
+        ch.load(json_lines(tmp_path, *rows))
+
+
 def test_prodigys_binary_questions_about_spans_are_no_complete_annotation(tmp_path):
     path = json_lines(tmp_path, prodigy(TEXT, spans=[{"start": 0, "end": 4, "label": "X"}], _view_id="ner"))
     with pytest.raises(FormatError, match="other entities of each text are unmarked"):

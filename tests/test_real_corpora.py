@@ -106,7 +106,10 @@ def test_grascco_has_the_spans_of_its_files_also_after_a_byte_order_mark():
         if kind == "DATE"
     )
     assert corpus.summary()["splits"]["all"]["labels"]["DATE"] == 694
-    assert corpus.notes == {"spans without a kind, labelled UNSPECIFIED": 1}
+    assert corpus.notes == {
+        "spans without a kind, labelled UNSPECIFIED": 1,
+        "spans that begin or end inside a word": 5,
+    }
 
 
 @pytest.mark.parametrize(

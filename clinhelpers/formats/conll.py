@@ -106,7 +106,8 @@ def read_conll(path: Path, notes: Counter[str]) -> list[Document]:
         sentences = read_sentences(path, notes)
     except FormatError as error:
         if error.line and not any(map(_has_tag, opening_lines(path))):
-            raise unknown_format(path, "this is neither a table nor words with tags") from None
+            seen = "this is neither a table nor words with tags; for notes alone, give label=False"
+            raise unknown_format(path, seen) from None
         raise
     documents = []
     for sentence in sentences:

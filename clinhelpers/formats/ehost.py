@@ -19,7 +19,7 @@ def read_ehost(source: Path, notes: Counter[str]) -> list[Document]:
     """A workspace, a project, a folder of XML files or one file. A note's file name is its group."""
     files = find_files(source, ".xml") if source.is_dir() else [source]
     by_text: dict[Path, list[Path]] = {}
-    for path in (path for path in files if ENDING.search(path.name) or path == source):
+    for path in [path for path in files if ENDING.search(path.name)] or files:
         by_text.setdefault(_text_file(path), []).append(path)
     drafts = []
     for text_file, versions in by_text.items():

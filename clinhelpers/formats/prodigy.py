@@ -14,7 +14,12 @@ Task = dict[Any, Any]
 _ANSWERS = {"accept", "reject", "ignore"}
 _KEYS = {"_input_hash", "_task_hash", "_view_id", "spans", "label", "accept"}
 _BINARY_SPAN_VIEWS = {"ner", "spans"}
-_LABEL_VIEWS = {"classification", "choice"}
+# The key that each interface fills.
+_QUESTIONS = {
+    "classification": "label",
+    "choice": "accept",
+    **dict.fromkeys(["ner_manual", "spans_manual", "relations"], "spans"),
+}
 
 
 def is_export(frame: pd.DataFrame) -> bool:
@@ -34,7 +39,7 @@ def one_row_per_text(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
         rows_by_text.setdefault(str(task["text"]), []).append(row)
     by_text = [[tasks[row] for row in rows] for rows in rows_by_text.values()]
     if questions == ["label"]:
-        labels = set(map(str, frame["label"].dropna()))
+        labels = {str(task["label"]) for task in tasks if plain_cell(task.get("label"))}
         gold = [_accepted_labels(own, labels, notes) for own in by_text]
     else:
         gold = [_last_accepted(own, questions, notes) for own in by_text]
@@ -49,26 +54,28 @@ def _answer(cell: object) -> str | None:
 
 def _questions(frame: pd.DataFrame) -> list[str]:
     """The keys that hold what was annotated. Beside labels, spans only highlight a pattern's match."""
-    views = set(map(str, frame["_view_id"].dropna())) if "_view_id" in frame else set()
+    views = {str(view) for _, cells in frame.filter(["_view_id", "view_id"]).items() for view in cells}
     if views & _BINARY_SPAN_VIEWS:
         raise SettingError(
             "Prodigy asked about single suggested spans here, so the other entities of each text are "
             "unmarked. Complete them with its recipe ner.silver-to-gold or ner.correct, and export that."
         )
-    has_choices = "accept" in frame or "options" in frame
-    has_labels = "label" in frame and not has_choices and (not views or "classification" in views)
-    if has_labels and views - {"classification", "review"}:
+    asked = sorted({_QUESTIONS[view] for view in views if view in _QUESTIONS})
+    if len(asked) > 1:
         raise SettingError("This export of Prodigy mixes kinds of task. Export each dataset by itself.")
-    if has_labels:
-        return ["label"]
-    if has_choices:
-        return ["accept", "spans"] if "spans" in frame and not views <= _LABEL_VIEWS else ["accept"]
-    return ["spans"]
+    if asked:
+        return asked
+    # A custom interface may ask for both choices and spans, and old exports name none.
+    if "accept" in frame:
+        return [key for key in ("accept", "spans") if key in frame]
+    return ["label"] if "label" in frame else ["spans"]
 
 
 def _accepted_labels(tasks: list[Task], labels: set[str], notes: Counter[str]) -> dict[str, Cell] | None:
     """Each task asks whether one label applies. The last decision about a label counts."""
-    decided = [task for task in tasks if task["answer"] in ("accept", "reject") and plain_cell(task["label"])]
+    decided = [
+        task for task in tasks if task["answer"] in ("accept", "reject") and plain_cell(task.get("label"))
+    ]
     decisions = {str(task["label"]): task["answer"] for task in decided}
     notes.update(["ignored tasks skipped"] * (len(tasks) - len(decided)))
     notes.update(["further annotations of a task skipped"] * (len(decided) - len(decisions)))
@@ -87,7 +94,7 @@ def _last_accepted(tasks: list[Task], questions: list[str], notes: Counter[str])
         return None
     if isinstance(relations := plain_cell(accepted[-1].get("relations")), list):
         notes.update(RELATIONS for _ in relations)
-    gold = {question: plain_cell(accepted[-1].get(question)) or [] for question in questions}
+    gold: dict[str, Cell] = {question: plain_cell(accepted[-1].get(question)) or [] for question in questions}
     if isinstance(spans := gold.get("spans"), list):  # Merged datasets have an answer for each span.
         kept = [own for own in spans if not isinstance(own, dict) or own.get("answer", "accept") == "accept"]
         notes.update(["rejected annotations skipped"] * (len(spans) - len(kept)))
