@@ -192,13 +192,17 @@ def test_slurm_takes_a_comparison_that_is_submitted_left_pre_empted_and_collecte
 
 
 def test_a_paper_is_submitted_to_slurm_and_collected(tiny, tmp_path, monkeypatch):
-    cluster = "partition=short,account=lab,gpus=0,cpus=1,time=8:00:00,memory=32G,setup=true"
+    cluster = (
+        "partition=short,account=lab,gpus=0,cpus=1,time=8:00:00,sbatch=--mem-per-cpu=2G --nice=5,setup=true"
+    )
     given = {"slurm": cluster, "corpora": "sample-conll", "models": tiny(), "seeds": 1, "epochs": 1}
     command = ["run", "biobert", "--profile", "paper", "--executor", "slurm", "--out", "out", *options(given)]
     results = tmp_path / "out" / "paper" / "biobert" / "results.csv"
     with one_node(tmp_path / "slurm", monkeypatch):
+        monkeypatch.setenv("SLURM_MEM_PER_NODE", "512")  # As in a job. srun refuses it beside --mem-per-cpu.
         assert "in the queue" in call("clinhelpers", *command, "--submit", cwd=tmp_path).stdout
         assert not results.exists()
+        assert set(ask("squeue", "--noheader", "--format", "%m,%y")) == {"2G,5"}
         done = call("clinhelpers", *command, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "train+validation" in set(pd.read_csv(results)["trained_on"])

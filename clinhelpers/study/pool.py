@@ -15,7 +15,7 @@ import loky  # Unlike the standard pool, it sets the environment and needs no __
 
 from clinhelpers.progress import report_to
 
-_THREAD_VARIABLES = (
+THREAD_VARIABLES = (
     *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
 )
@@ -79,7 +79,7 @@ class WorkerPool(Executor):
 
 class _Worker:
     def __init__(self, gpu: str | None, threads: int) -> None:
-        environment = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+        environment = dict.fromkeys(THREAD_VARIABLES, str(threads))
         environment |= {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu}
         self.reports, self._sender = multiprocessing.Pipe(duplex=False)
         self.process = loky.ProcessPoolExecutor(
