@@ -37,10 +37,8 @@ def one_node(folder, monkeypatch):
         **{"ProctrackType": "proctrack/linuxproc", "TaskPlugin": "task/none", "MpiDefault": "none"},
         **{"SelectType": "select/cons_tres", "SelectTypeParameters": "CR_CPU", "MailProg": "/bin/true"},
         **{"SchedulerParameters": "batch_sched_delay=0,sched_interval=1,requeue_delay=1", "KillWait": 2},
-        **{
-            name: folder / name
-            for name in ("StateSaveLocation", "SlurmdSpoolDir", "SlurmctldPidFile", "SlurmdPidFile")
-        },
+        **{name: folder / name for name in ("StateSaveLocation", "SlurmctldPidFile", "SlurmdPidFile")},
+        "SlurmdSpoolDir": folder,  # It holds sockets, whose paths may have only 107 bytes.
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=64000",
         "PartitionName": f"short Nodes={host} State=UP",
     }
