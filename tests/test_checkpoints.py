@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -167,3 +168,15 @@ def test_a_run_says_that_it_replaced_a_fine_tuned_models_head(tiny, sample, tmp_
     ch.finetune(tiny(), sample, recipe={"epochs": 1}).save(tuned := tmp_path / "tuned")
     results = ch.evaluate(sample, [tuned, tiny(head=True)], recipe={"epochs": 1}, seeds=1, train_documents=16)
     assert [outcome.record.get("replaced_head") for outcome in results.outcomes] == [True, None, None]
+
+
+def test_a_save_that_fails_leaves_nothing_and_can_be_repeated(tiny, sample, tmp_path, monkeypatch):
+    model, folder = ch.finetune(tiny(), sample, recipe={"epochs": 1}), tmp_path / "out" / "tagger"
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="disk is full"):
+        patch.setattr(
+            model.encoder.tokenizer.stock, "save_pretrained", Mock(side_effect=OSError("disk is full"))
+        )
+        model.save(folder)
+    assert not list(folder.parent.iterdir())
+    model.save(folder)
+    assert ch.load_model(folder).predict(TEXTS) == model.predict(TEXTS)

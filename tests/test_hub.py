@@ -105,6 +105,19 @@ def test_a_snapshot_without_sub_folders_gets_them_only_when_vectors_need_them(hu
     assert_embeds_without_a_request(hub, published)
 
 
+def test_a_fetched_copy_has_the_sub_folders_and_an_older_one_gets_them(hub, published, command, tmp_path):
+    for case in ("a new copy", "an older copy"):
+        assert not command("models", "fetch", NAME)[0]
+        shutil.rmtree(hub.cache)
+        assert_embeds_without_a_request(hub, published)
+        assert not command("models", "fetch", NAME, "--to", tmp_path / case)[0]
+        assert (tmp_path / case / NAME / "2_Dense" / "model.safetensors").is_file()
+        assert not hub.requests
+        remove_sub_folders(tmp_path / "models" / NAME)
+    ch.embed(NAME, TEXTS)  # Online, an older copy works as it is.
+    assert_embeds_without_a_request(hub, published)
+
+
 @pytest.mark.parametrize(
     ("refusal", "advice"),
     [

@@ -19,7 +19,6 @@ from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.windows import cover
-from clinhelpers.paths import PathLike
 from clinhelpers.problem import Problem
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.candidates import Candidates, Retrieved, choose_threshold, keep
@@ -58,9 +57,9 @@ class Linker(Predictor):
         found = self._answer_texts(checked_texts(texts))
         return [[{"term": term, "score": score} for term, score, kept in own if kept] for own in found]
 
-    def save(self, folder: PathLike) -> None:
-        super().save(folder)
-        self.candidates.save(Path(folder).expanduser())
+    def _write(self, target: Path) -> None:
+        super()._write(target)
+        self.candidates.save(target)
 
     def lessons(self, train: Sequence[Document]) -> list[list[Pair]]:
         self.candidates = Candidates.fit(self._vocabulary, train)

@@ -19,6 +19,7 @@ from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.weights import quiet_transformers
 from clinhelpers.errors import SettingError
 from clinhelpers.formats.text import LINE_END
+from clinhelpers.output.new import new_folder
 from clinhelpers.paths import PathLike, private_folder
 from clinhelpers.problem import Problem
 from clinhelpers.progress import progress_bar
@@ -46,11 +47,10 @@ class Model(ABC):
 
     def save(self, folder: PathLike) -> None:
         """Writes a checkpoint that plain transformers loads, into a new or empty folder."""
-        target = Path(folder).expanduser()
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise SettingError(f"{target} already exists. Choose a new folder, or remove it first.")
-        # Weights can give away the notes that they were trained on.
-        private_folder(target)
+        with new_folder(Path(folder).expanduser()) as draft:
+            self._write(private_folder(draft))  # Weights can give away the notes that they were trained on.
+
+    def _write(self, target: Path) -> None:
         if self.adapted_on:
             (target / exposure.FILE).write_text("\n".join(sorted(self.adapted_on)))
         self.encoder.model.config.clinhelpers = {"window": self.window, "truncate": self.recipe.truncate}
