@@ -14,7 +14,8 @@ from shell import MARKER, assert_no_marker, call, modified, options
 
 from clinhelpers.notebook import _write_copies, notebook_names
 from clinhelpers.paths import BUNDLED, NOTEBOOKS, SAMPLE
-from clinhelpers.study.settings import Parameters
+from clinhelpers.report.output import notebook_files
+from clinhelpers.study.settings import Parameters, Settings
 
 PAPERS = [name for name in notebook_names() if name != "your_notes"]
 
@@ -87,6 +88,8 @@ def test_the_demo_learns_and_a_second_execution_trains_nothing(tmp_path, from_hu
 
     before = modified(tmp_path / "runs")
     for name in notebook_names():
+        written = {path.name for path in folder.with_name(name).glob("[!.]*")}
+        assert written <= set(notebook_files(Settings(name), pages=True))
         page = (folder.with_name(name) / f"{name}.html").read_text()
         assert "<mark" in page or name == "your_notes"
         assert 'src="data:image/png' in page
@@ -244,6 +247,18 @@ def test_a_failing_cell_exits_with_its_cause_and_leaves_the_notebook(tmp_path, t
     page = (tmp_path / "out" / "demo" / "biobert" / "failed" / "biobert.html").read_text()
     assert "line 2" in page
     assert MARKER not in page + done.stderr
+
+
+@pytest.mark.parametrize("program", ["clinhelpers", "papermill"])
+def test_a_private_files_name_goes_to_the_terminal_and_into_no_saved_copy(tmp_path, program):
+    for folder in ("notes", "work"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "notes" / f"Jo {MARKER}.ann").write_text("T1\tProblem 0 4\tgout\n")
+    start = ["run", "biobert"] if program == "clinhelpers" else [NOTEBOOKS / "biobert.ipynb", "out.ipynb"]
+    done = call(program, *start, "-p", "corpora", tmp_path / "notes", cwd=tmp_path / "work")
+    assert (done.returncode, MARKER in done.stderr) == (1, program == "clinhelpers"), done.stderr
+    assert "names no private file" in next((tmp_path / "work").rglob("*.ipynb")).read_text()
+    assert_no_marker(tmp_path / "work")
 
 
 def test_a_downloads_progress_bar_leaves_no_trace_and_no_script_in_the_page(tmp_path):

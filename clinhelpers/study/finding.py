@@ -22,7 +22,7 @@ from clinhelpers.study.store import Store
 from clinhelpers.training.splits import require_whole
 
 T = TypeVar("T")
-_FOR_OWN_TABLES = {"text", "label", "group", "split", "sheet", "label_separator", "inclusive_ends"}
+_FOR_OWN_TABLES = {"text", "label", "group", "split", "sheet", "inclusive_ends"}
 
 
 def make_batch(settings: Settings) -> Batch:
@@ -56,6 +56,7 @@ def find_corpus(source: str, settings: Settings) -> Corpus | Unavailable:
         **settings.files,
         **columns,
         "empty": given.empty,
+        "label_separator": given.label_separator,
         "labels": profile.get("labels", {}).get(source),
     }
     held_out = HALF_FOR_TRAINING if profile.get("half_for_training") else HeldOut(by_types=bool(given.path))
