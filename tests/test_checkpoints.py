@@ -18,7 +18,6 @@ from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import Unavailable
 from clinhelpers.training import snapshot
-from clinhelpers.training.update import Updates
 
 TEXTS = ["She has a history of Asthma.", "No fever"]
 # All that the config.json of Google's BERT has, and so those of BioBERT v1.1 and, with two more, of ZEN.
@@ -83,20 +82,16 @@ def test_weights_converted_from_tensorflow_resume_to_the_same_model(tiny, weight
             run.weights / "model.safetensors"
         ).read_bytes()
 
-    monkeypatch.setattr(snapshot, "_BYTES_PER_SECOND_OF_TRAINING", 1e15)
-    whole, steps, apply = train("whole"), [], Updates.apply
+    def stop_after_saving(*state, offer=snapshot.Snapshot.offer):
+        offer(*state)
+        raise KeyboardInterrupt
 
-    def interrupted(updates, batch):
-        steps.append(updates.step)
-        if len(steps) == 3:
-            raise KeyboardInterrupt
-        apply(updates, batch)
-
-    monkeypatch.setattr(Updates, "apply", interrupted)
-    with pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(snapshot, "_BYTES_PER_SECOND_OF_TRAINING", 1e15)
+        patch.setattr(snapshot.Snapshot, "offer", stop_after_saving)
         train("resumed")
-    assert train("resumed") == whole
-    assert steps[:4] == [0, 1, 2, 2]
+    assert list(tmp_path.glob("resumed/.work/*.safetensors"))
+    assert train("resumed") == train("whole")
 
 
 @pytest.mark.parametrize(

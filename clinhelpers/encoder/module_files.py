@@ -9,7 +9,8 @@ from clinhelpers.errors import Unavailable
 
 MODULES = "modules.json"
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_CONFIG = ("config.json",)
+_CONFIG: tuple[str, ...] = ("config.json",)
+# For each kind of module, the files that it needs, each with the names that it may have.
 _NEEDED = {"Pooling": [_CONFIG], "Dense": [_CONFIG, WEIGHTS], "LayerNorm": [_CONFIG, WEIGHTS]}
 _SUB_FOLDER = re.compile(r"\w[\w.-]*")
 

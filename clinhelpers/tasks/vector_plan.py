@@ -80,7 +80,8 @@ def plan_vectors(checkpoint: Checkpoint, recipe: Recipe, bare: bool = False) -> 
     model = read_settings(checkpoint.folder / "config_sentence_transformers.json")
     prompts = {name: text or "" for name, text in (model.get("prompts") or {}).items()}
     # Older versions named this file after the architecture.
-    encoder = next(map(read_settings, sorted(checkpoint.folder.glob("sentence_*_config.json"))), {})
+    files = sorted(checkpoint.folder.glob("sentence_*_config.json"))
+    encoder = read_settings(files[0]) if files else {}
     return VectorPlan(
         window=checkpoint.window(recipe.window) if recipe.window else _trained_length(checkpoint, encoder),
         poolings=poolings,
