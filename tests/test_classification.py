@@ -172,7 +172,7 @@ def test_scores_equal_scikit_learn(data, multi_label):
             options = {"labels": occurring, "average": average, "zero_division": 0}
             expected[f"{average}_{name}"] = oracle(wanted, given, **options)
     for metric in classes.metrics(problem):
-        assert classes.score(problem, totals, metric) == pytest.approx(expected[metric]), metric
+        assert classes.ratio(problem, totals, metric).value == pytest.approx(expected[metric]), metric
 
 
 def test_a_study_shows_both_baselines_and_its_mistakes():

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from clinhelpers.corpora.loading import as_corpus
@@ -12,7 +11,8 @@ from clinhelpers.encoder.meter import timed
 from clinhelpers.errors import SettingError
 from clinhelpers.paths import PathLike
 from clinhelpers.scoring import metrics
-from clinhelpers.scoring.intervals import Scores, difference, group_ordinals, resample, sum_by_group
+from clinhelpers.scoring.intervals import count_ungrouped, difference, group_ordinals, sum_by_group
+from clinhelpers.scoring.ratios import Counts
 from clinhelpers.tasks.entities import EntityFinder
 from clinhelpers.tasks.int8_check import exactly
 from clinhelpers.tasks.kinds import MODELS, load_model
@@ -36,14 +36,14 @@ def int8_loss(folder: PathLike, corpus: Corpus | PathLike, split: str | None = N
     rounded, seconds = timed(work, model.encoder.hardware)
     with exactly(model.encoder):
         exact, exact_seconds = timed(work, model.encoder.hardware)
-    groups, sides = group_ordinals([row.group for row in documents]), []
+    groups, sides = [row.group for row in documents], []
     for predictions in (exact, rounded):
         try:
-            counts = sum_by_group(metrics.count(problem, documents, predictions), groups)
+            counts = sum_by_group(metrics.count(problem, documents, predictions), group_ordinals(groups))
         except KeyError:  # It answered with a label that the corpus lacks.
             raise mismatch from None
-        values: np.ndarray = metrics.score(problem, resample(counts), metric)
-        sides.append(Scores(values[:, None], len(counts), seeded=False))
+        one_run = Counts(counts[:, None], seeded=False, ungrouped_documents=count_ungrouped(groups))
+        sides.append(one_run.scores(partial(metrics.ratio, problem, metric=metric)))
     loss, (fp32, int8) = difference(*sides), (float(side.values[0, 0]) for side in sides)
     found = {"fp32": fp32, "int8": int8, "loss": loss.value, "low": loss.low, "high": loss.high}
     return pd.Series(found | {"faster": exact_seconds / seconds}, name=metric)

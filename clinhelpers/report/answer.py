@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 from clinhelpers.report import learning
+from clinhelpers.report.cells import interval_clause
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, paragraphs
 from clinhelpers.report.results import Results
@@ -31,7 +32,10 @@ def answer(comparison: Comparison) -> Html:
 def answer_sentences(comparison: Comparison) -> list[str]:
     results, chosen, corpus = comparison.results, comparison.chosen, comparison.corpus
     missing = [f"Not compared: {e.unavailable}" for e in results.manifest.entries if not e.runs]
-    caveats = [*missing, *[INVENTED] * corpus.invented]
+    replaced = [
+        f"{_spoken(o.entry.model)} was {o.replaced_head}." for o in results.outcomes if o.replaced_head
+    ]
+    caveats = [*replaced, *missing, *[INVENTED] * corpus.invented]
     if chosen is None:
         return [split_sentence(corpus), "No model finished, so none is chosen.", *caveats]
     found, model = estimate(chosen.scores()), chosen.entry.model
@@ -41,7 +45,7 @@ def answer_sentences(comparison: Comparison) -> list[str]:
         why = "it is the only encoder that was fine-tuned"
     else:
         why = "it did best on the validation documents"
-    reach = f" (95% interval {100 * found.low:.1f} to {100 * found.high:.1f})" * (found.low <= found.high)
+    reach = interval_clause(found, chosen.scores().test_noise_only)
     tests = results.compare()
     beaten_by = set(tests[(tests["against"] == model) & (tests["verdict"] == BETTER)]["model"])
     lead = f"The choice is {model}"
@@ -52,7 +56,7 @@ def answer_sentences(comparison: Comparison) -> list[str]:
     others = "; ".join(f"{_spoken(o.entry.model)} {100 * o.scores().values[0, 0]:.1f}" for o in cheap)
     choice = (
         f"{lead}, as {why}. On {chosen.facts['documents']:,} documents that it had not seen, "
-        f"its {_lower(metric_title(corpus.problem.metric))} is {100 * found.value:.1f} of 100{reach}."
+        f"its {_lower(metric_title(corpus.problem.metric))} is {100 * found.value:.1f} of 100 {reach}."
         + f" Without an encoder: {others}."
         * bool(others)
     )

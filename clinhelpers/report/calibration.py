@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, percent, with_interval
+from clinhelpers.report.table import Table, percent
 from clinhelpers.scoring.calibration import calibration_error, claims, reliability, squared_errors
 from clinhelpers.scoring.curves import Scored
-from clinhelpers.scoring.intervals import Scores, estimate, share
+from clinhelpers.scoring.intervals import estimate, share
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,16 +21,15 @@ if TYPE_CHECKING:
 def table(results: Results) -> Table:
     rows = []
     for outcome in _classifiers(results):
-        by_seed = [share(squared_errors(own), own.groups) for own in _claims(outcome)]
-        brier = estimate(
-            Scores(np.hstack([own.values for own in by_seed]), by_seed[0].groups, outcome.seeded)
-        )
-        gap = fmean(map(calibration_error, _claims(outcome)))
+        claimed = _claims(outcome)
+        errors = np.column_stack([squared_errors(own) for own in claimed])
+        brier = estimate(share(errors, claimed[0].groups, outcome.seeded, outcome.ungrouped_documents))
+        gap = fmean(map(calibration_error, claimed))
         rows.append(
             outcome.cells
             | {
                 "Calibration error": percent(gap),
-                "Brier score": with_interval(brier.value, brier.low, brier.high),
+                "Brier score": with_interval(brier),
             }
         )
     if not rows:

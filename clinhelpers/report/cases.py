@@ -10,9 +10,10 @@ import pandas as pd
 
 from clinhelpers.document import Document, overlapping
 from clinhelpers.report.answers import predicted_answers
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, percent, with_interval
+from clinhelpers.report.table import Table, percent
 from clinhelpers.scoring.intervals import estimate, group_ordinals, share
 from clinhelpers.training.splits import Splits
 from clinhelpers.words import WORD
@@ -36,7 +37,7 @@ def case_table(results: Results) -> Table:
             found = estimate(share(right[own], groups[owners[own]]))
             rows.append(
                 {"Corpus": outcome.entry.corpus, "Model": outcome.entry.model, "Kind of case": kind}
-                | {"Cases": f"{own.sum():,}", "Found (%)": with_interval(found.value, found.low, found.high)}
+                | {"Cases": f"{own.sum():,}", "Found (%)": with_interval(found)}
                 | {"Of the others (%)": "" if own.all() else percent(right[~own].mean())}
                 | {"Training documents": outcome.cells["Training documents"]}
             )

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from clinhelpers.report.cells import interval
 from clinhelpers.report.results import Results
-from clinhelpers.report.scores import BETTER, holm, verdict
-from clinhelpers.report.table import INTERVAL, Table, filled, interval, p_value, percent
+from clinhelpers.report.scores import BETTER, corrected, verdict
+from clinhelpers.report.table import INTERVAL, Table, filled, p_value, percent
 from clinhelpers.scoring.intervals import difference
 
 
@@ -24,13 +25,13 @@ def claim_table(
             if model == first and (corpus, second) in found
         ]
         gains = [difference(first.scores(), second.scores()) for first, second in pairs]
-        for pair, gain, p in zip(pairs, gains, holm([gain.p for gain in gains]), strict=True):
+        for pair, gain in zip(pairs, corrected(gains), strict=True):
             sizes = " and ".join(f"{outcome.record['train_documents']:,}" for outcome in pair)
             rows.append(
                 pair[0].cells
                 | {"Claim": claim, "Against": pair[1].entry.model, "Metric": pair[0].problem.metric}
-                | {"Gain": percent(gain.value), INTERVAL: interval(gain.low, gain.high), "p": p_value(p)}
-                | {"Verdict": verdict(pair, p).replace(BETTER, "better" if gain.value > 0 else "worse")}
+                | {"Gain": percent(gain.value), INTERVAL: interval(gain), "p": p_value(gain.p)}
+                | {"Verdict": verdict(pair, gain).replace(BETTER, "better" if gain.value > 0 else "worse")}
                 | {"Training documents": sizes}
             )
         if not pairs:
@@ -51,11 +52,9 @@ def head_table(results: Results, flat: Results) -> Table:
         for title, outcome in zip(("Spans", "Flat tags"), pair, strict=True):
             row[title] = percent(outcome.scores().values[0].mean())
             row[f"{title}, ceiling"] = percent(outcome.facts["ceiling_f1"])
-        said = verdict(pair, gain.p).replace(BETTER, "spans win" if gain.value > 0 else "flat tags win")
+        said = verdict(pair, gain).replace(BETTER, "spans win" if gain.value > 0 else "flat tags win")
         rows.append(
-            row
-            | {"Gain": percent(gain.value), INTERVAL: interval(gain.low, gain.high), "Verdict": said}
-            | other.cells
+            row | {"Gain": percent(gain.value), INTERVAL: interval(gain), "Verdict": said} | other.cells
         )
     caption = (
         f"Entity F1 (%) with each head, by the same recipe. A ceiling is a perfect model's. {results.data}"

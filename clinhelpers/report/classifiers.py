@@ -1,16 +1,19 @@
 """A closer look at classifiers: by part of a corpus, where they are sure, and what they confuse."""
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, metric_title, with_interval
+from clinhelpers.report.table import Table, metric_title
 from clinhelpers.scoring import classes
-from clinhelpers.scoring.intervals import Scores, estimate, group_ordinals, resample, sum_by_group
+from clinhelpers.scoring.intervals import estimate, group_ordinals, sum_by_group
+from clinhelpers.scoring.ratios import Counts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,12 +36,15 @@ def part_table(results: Results) -> Table:
             own = sum_by_group(
                 counts[parts == part], np.unique(groups[parts == part], return_inverse=True)[1]
             )
-            found = estimate(Scores(classes.score(problem, resample(own), metric), len(own), outcome.seeded))
+            ungrouped = outcome.ungrouped_documents and int((parts == part).sum())
+            scores = Counts(own, outcome.seeded, ungrouped).scores(
+                partial(classes.ratio, problem, metric=metric)
+            )
             rows.append(
                 {"Corpus": outcome.entry.corpus, "Part": part, "Documents": f"{(parts == part).sum():,}"}
                 | {"Model": outcome.entry.model, "Metric": metric_title(metric)}
                 | {
-                    "Score": with_interval(found.value, found.low, found.high),
+                    "Score": with_interval(estimate(scores)),
                     "Seeds": outcome.cells["Seeds"],
                 }
                 | {"Training documents of this part": f"{taught[part]:,}"}

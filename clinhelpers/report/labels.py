@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.outcome import Outcome
-from clinhelpers.report.scores import TEST_NOISE_ONLY
-from clinhelpers.report.table import Table, filled, percent, with_interval
+from clinhelpers.report.table import Table, filled, percent
 from clinhelpers.scoring import curves
 from clinhelpers.scoring.classes import TUNED
 from clinhelpers.scoring.intervals import estimate
@@ -67,8 +67,9 @@ def class_table(outcomes: Sequence[Outcome], data: str) -> Table:
     for outcome in filter(has_probabilities, outcomes):
         found, problem = outcome.probabilities, outcome.problem
         for column, label in enumerate(found.classes):
-            row = outcome.cells | {"Class": label, "Gold": f"{found.by_seed[0].gold[:, column].sum():,}"}
-            row["AUROC"] = _cell(outcome, "auroc", label) or "none"
+            row = _facts(outcome) | {"Class": label, "Gold": f"{found.by_seed[0].gold[:, column].sum():,}"}
+            auroc = estimate(outcome.scores("auroc", label))
+            row["AUROC"] = "none" if np.isnan(auroc.value) else with_interval(auroc)
             for measure, title in _MEASURES.items():
                 row[title] = _cell(outcome, "token_macro_" * problem.word_scores + measure, label)
             if TUNED + "macro_f1" in outcome.metrics:
@@ -88,12 +89,11 @@ def class_table(outcomes: Sequence[Outcome], data: str) -> Table:
     ]
     caption = f"Scores (%) per class, of documents or, for entities, of words. {data}"
     notes = ["A threshold is the median over seeds."]
-    return Table("classes", filled(rows, [*columns, "Seeds", "Training documents"]), caption, notes)
+    return Table("classes", filled(rows, [*columns, "Seeds", "Training documents", "Note"]), caption, notes)
 
 
 def _facts(outcome: Outcome) -> dict[str, str]:
-    note = TEST_NOISE_ONLY * (outcome.seeded and len(outcome.runs) == 1)
-    return outcome.cells | {"Left out": outcome.probabilities.left_out, "Note": note}
+    return outcome.cells | {"Left out": outcome.probabilities.left_out, "Note": "; ".join(outcome.caveats)}
 
 
 def _cells(outcome: Outcome, titles: dict[str, str]) -> dict[str, str]:
@@ -103,4 +103,4 @@ def _cells(outcome: Outcome, titles: dict[str, str]) -> dict[str, str]:
 def _cell(outcome: Outcome, metric: str, label: str | None = None) -> str:
     found = estimate(outcome.scores(metric, label))
     has_interval = metric.endswith(("f1", "auroc"))
-    return with_interval(found.value, found.low, found.high) if has_interval else percent(found.value)
+    return with_interval(found) if has_interval else percent(found.value)

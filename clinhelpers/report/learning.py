@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from clinhelpers.report.cells import interval_clause, with_interval
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.scores import BETTER, TIED, verdict
-from clinhelpers.report.table import Table, metric_title, with_interval
+from clinhelpers.report.table import Table, filled, metric_title
 from clinhelpers.scoring.intervals import difference, estimate
 
 if TYPE_CHECKING:
@@ -23,10 +24,10 @@ def sentence(comparison: Comparison) -> str:
         return ""
     gain = difference(full.scores(), half.scores())
     sizes = (f"{outcome.record['train_documents']:,}" for outcome in (half, full))
-    reach = f" (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})" * (gain.low <= gain.high)
-    moved = f"the score moved by {100 * gain.value:+.1f} points{reach}"
+    reach = interval_clause(gain, full.scores().test_noise_only or half.scores().test_noise_only)
+    moved = f"the score moved by {100 * gain.value:+.1f} points {reach}"
     step = f"from {' to '.join(sizes)} training documents, {moved}."
-    said = verdict((full, half), gain.p)
+    said = verdict((full, half), gain)
     if gain.value > 0 and (said == BETTER or (half.failure and not full.failure)):
         return f"More labels would probably help: {step}"
     if said == TIED and gain.high < 0.02:
@@ -37,11 +38,16 @@ def sentence(comparison: Comparison) -> str:
 def table(comparison: Comparison) -> Table:
     title = metric_title(comparison.corpus.problem.metric)
     rows = [
-        {"Model": row["model"], "Training documents": f"{row['documents']:,}", "Runs": row["runs"]}
-        | {title: with_interval(row["value"], row["low"], row["high"])}
-        for row in _points(comparison).to_dict("records")
+        {"Model": own.entry.model, "Training documents": f"{own.record['train_documents']:,}"}
+        | {
+            "Runs": len(own.runs),
+            title: with_interval(estimate(own.scores())),
+            "Note": "; ".join(own.caveats),
+        }
+        for own in _outcomes(comparison)
     ]
-    return Table("learning-curve", pd.DataFrame(rows), _caption(comparison))
+    columns = ["Model", "Training documents", "Runs", title, "Note"]
+    return Table("learning-curve", filled(rows, columns), _caption(comparison))
 
 
 def figure(comparison: Comparison) -> "Figure":
@@ -58,11 +64,11 @@ def _outcomes(comparison: Comparison) -> list[Outcome]:
 
 def _points(comparison: Comparison) -> pd.DataFrame:
     rows = [
-        (own.entry.model, own.record["train_documents"], len(own.runs), found.value, found.low, found.high)
+        (own.entry.model, own.record["train_documents"], found.value, found.low, found.high)
         for own in _outcomes(comparison)
         for found in [estimate(own.scores())]
     ]
-    return pd.DataFrame(rows, columns=["model", "documents", "runs", "value", "low", "high"])
+    return pd.DataFrame(rows, columns=["model", "documents", "value", "low", "high"])
 
 
 def _caption(comparison: Comparison) -> str:

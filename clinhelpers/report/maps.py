@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from clinhelpers.probes.maps import NEIGHBOURS, PURITIES, purity
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.scores import tidy
-from clinhelpers.report.table import INVENTED, Table, filled, percent, with_interval
+from clinhelpers.report.table import INVENTED, Table, filled, percent
 from clinhelpers.scoring.intervals import estimate
 from clinhelpers.study.measurements import Measurement
 
@@ -23,7 +24,7 @@ def purity_table(found: Sequence[Measurement]) -> Table:
         row = {"Model": one.model, "Pooling": one.settings.get("pooling"), "Note": one.unavailable}
         for name, title in _TITLES.items() if one.run else ():
             score = estimate(purity(_points(one), name))
-            row[title] = with_interval(score.value, score.low, score.high)
+            row[title] = with_interval(score)
         rows.append(row)
     if found[-1].run:
         shares = _points(found[-1])["label"].value_counts(normalize=True)

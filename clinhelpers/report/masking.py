@@ -8,17 +8,9 @@ import pandas as pd
 from clinhelpers.errors import Unavailable
 from clinhelpers.probes.blanks import fill_mask
 from clinhelpers.probes.masked import KS, Masking, top_k
+from clinhelpers.report.cells import interval, interval_note, with_interval
 from clinhelpers.report.scores import ranked_pairs, significance, tidy
-from clinhelpers.report.table import (
-    INTERVAL,
-    INVENTED,
-    Table,
-    filled,
-    interval,
-    p_value,
-    percent,
-    with_interval,
-)
+from clinhelpers.report.table import INTERVAL, INVENTED, Table, filled, p_value, percent
 from clinhelpers.scoring.intervals import Scores, difference, estimate
 from clinhelpers.study.measurements import Measurement
 from clinhelpers.study.probes import Probes
@@ -47,15 +39,15 @@ def whole_gains(found: Sequence[Measurement]) -> Table:
         scores = [
             (one, _scores(one, 1, True)) for one in found if one.run and one.settings["masking"] == scheme
         ]
-        for (first, second), gain, p in ranked_pairs(scores):
+        for (first, second), gain in ranked_pairs(scores):
             rows.append(
                 _head(first)
                 | {
                     "Against": second.model,
                     "Gain": percent(gain.value),
-                    INTERVAL: interval(gain.low, gain.high),
+                    INTERVAL: interval(gain),
                 }
-                | {"p": p_value(p), "Verdict": significance(p)}
+                | {"p": p_value(gain.p), "Verdict": significance(gain)}
             )
     caption = f"Paired differences in whole top-1 accuracy, in points, with Holm's p. {_data(found)}"
     return Table("top-k-gains", pd.DataFrame(rows), caption)
@@ -77,7 +69,7 @@ def adaptation_table(found: Sequence[Measurement]) -> Table:
                 _head(pair[0])
                 | {"Score": f"{title}, {'whole words' if whole else 'pieces'}"}
                 | {"Before": percent(before.values[0, 0]), "After": percent(after.values[0, 0])}
-                | {"Gain": percent(gain.value), INTERVAL: interval(gain.low, gain.high)}
+                | {"Gain": percent(gain.value), INTERVAL: interval(gain)}
             )
     record = found[-1].settings["adapted"]
     rates, recipe = record["settings"]["rate"], record["settings"]["recipe"]
@@ -126,15 +118,14 @@ def score_rows(found: Sequence[Measurement]) -> pd.DataFrame:
         if one.run is None:
             rows.append(row | {"metric": "top1", "note": one.unavailable})
             continue
-        facts = {
-            "seeds": 1,
-            "train_documents": adapted.get("train_documents", 0),
-            "note": "invented data" * one.invented,
-        }
+        facts = {"seeds": 1, "train_documents": adapted.get("train_documents", 0)}
         for whole in [False, *[True] * (one.settings["masking"] in WHOLE)]:
             for k in KS:
                 score = estimate(_scores(one, k, whole))
-                rows.append({**row, **facts, **vars(score), "metric": f"{'whole_' * whole}top{k}"})
+                note = "; ".join(filter(None, ["invented data" * one.invented, interval_note(score)]))
+                rows.append(
+                    {**row, **facts, **vars(score), "metric": f"{'whole_' * whole}top{k}", "note": note}
+                )
     return tidy(rows)
 
 
@@ -144,7 +135,7 @@ def _table(name: str, found: Sequence[Measurement], whole: bool, caption: str) -
         if one.run:
             scores = {title: estimate(_scores(one, k, whole)) for k, title in _TOPS.items()}
             count = (one.run.table("test", "ranks")["whole"] == whole).sum()
-            cells = {title: with_interval(own.value, own.low, own.high) for title, own in scores.items()}
+            cells = {title: with_interval(own) for title, own in scores.items()}
             rows.append(
                 _head(one) | cells | {"Masked": f"{count:,}", "Documents": one.run.record["documents"]}
             )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any
 
@@ -10,12 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinhelpers.problem import Problem
+from clinhelpers.report.cells import TEST_NOISE_ONLY
 from clinhelpers.report.probabilities import Probabilities
 from clinhelpers.scoring import classes, curves, tokens
-from clinhelpers.scoring.intervals import Scores, resample
-from clinhelpers.scoring.metrics import count_names, metric_names, score
+from clinhelpers.scoring.intervals import Scores
+from clinhelpers.scoring.metrics import count_names, metric_names, ratio
+from clinhelpers.scoring.ratios import Counts
 from clinhelpers.study.manifest import Entry
 from clinhelpers.study.store import Store
+
+_REPLACED_HEAD = (
+    "already fine-tuned: its head was replaced and trained again, so this is not the score of the model as "
+    "it was given"
+)
 
 
 class Outcome:
@@ -27,17 +34,17 @@ class Outcome:
         self.labels = self.problem.labels
         self.seeded = "seed" in self.record["settings"]
         self.facts: dict[str, Any] = self.record["splits"][split]
+        self.ungrouped_documents = self.facts["documents"] if self.facts["resampled_by"] == "block" else None
 
     @cached_property
-    def totals(self) -> NDArray[np.float64]:
-        """Bootstrap samples x seeds x labels x counts."""
+    def counts(self) -> Counts:
         names = count_names(self.problem)
         counts = np.zeros((self.facts["groups"], len(self.runs), len(self.labels), len(names)))
         for seed, run in enumerate(self.runs):
             table = run.columns(self.split, "counts")
             groups, labels, *columns = (table[name].to_numpy() for name in ("group", "label", *names))
             counts[groups, seed, labels] = np.column_stack(columns)
-        return resample(counts)
+        return Counts(counts, self.seeded, self.ungrouped_documents)
 
     @property
     def validation_score(self) -> float:
@@ -57,18 +64,13 @@ class Outcome:
         """By default the corpus's main metric, over all labels."""
         metric = metric or self.problem.metric
         if metric in (*curves.METRICS, *tokens.METRICS) or metric.startswith(classes.TUNED):
-            values = self.probabilities.score(metric, label)
-        else:
-            totals = self.totals if label is None else self.totals[:, :, [self.labels.index(label)]]
-            values = score(self.problem, totals, metric)
-        groups = self.facts["groups"]
-        if label in self.labels:  # No more groups tell anything about a label than it has cases.
-            groups = min(groups, int(self.total("gold")[0, self.labels.index(label)]))
-        return Scores(values, groups, self.seeded)
+            return self.probabilities.scores(metric, label)
+        labels = slice(None) if label is None else [self.labels.index(label)]
+        return self.counts.scores(partial(ratio, self.problem, metric=metric), labels)
 
     @cached_property
     def probabilities(self) -> Probabilities:
-        return Probabilities(self.problem, self.runs, self.split)
+        return Probabilities(self.problem, self.runs, self.split, self.seeded, self.ungrouped_documents)
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -96,7 +98,7 @@ class Outcome:
 
     def total(self, count: str) -> NDArray[np.float64]:
         """Seeds x labels, on the split itself."""
-        return self.totals[0, :, :, count_names(self.problem).index(count)]
+        return self.counts.totals[0, :, :, count_names(self.problem).index(count)]
 
     @property
     def failure(self) -> str:
@@ -115,6 +117,17 @@ class Outcome:
             varies = not np.isin(self.total("gold"), (0, self.facts["documents"])).all()
             cause, failed = "gave every document the same answer", constant & varies
         return f"a run {cause}; train longer or at a higher learning rate" * bool(failed.any())
+
+    @property
+    def replaced_head(self) -> str:
+        """A caveat, if the checkpoint came with a trained head."""
+        return _REPLACED_HEAD if self.record.get("replaced_head") else ""
+
+    @property
+    def caveats(self) -> list[str]:
+        """What to know when reading any of these scores."""
+        one_seed = TEST_NOISE_ONLY if self.seeded and len(self.runs) == 1 else ""
+        return [caveat for caveat in (self.replaced_head, self.failure, one_seed) if caveat]
 
     @property
     def cells(self) -> dict[str, str]:

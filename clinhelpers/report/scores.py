@@ -1,6 +1,7 @@
 """Tidy frames of scores and differences. All values are fractions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, groupby
 from typing import Any, TypeVar
 
@@ -11,9 +12,11 @@ from clinhelpers.corpora.published import published_score
 from clinhelpers.corpora.registry import REGISTRY
 from clinhelpers.corpus import OFFICIAL
 from clinhelpers.problem import MAIN_METRICS
+from clinhelpers.report.cells import TEST_NOISE_ONLY, interval_note
 from clinhelpers.report.outcome import Outcome
-from clinhelpers.scoring.entities import score
+from clinhelpers.scoring.entities import ratio
 from clinhelpers.scoring.intervals import LEVEL, Estimate, Scores, difference, estimate
+from clinhelpers.scoring.support import Support
 from clinhelpers.study.manifest import Entry
 
 COLUMNS = [
@@ -22,10 +25,9 @@ COLUMNS = [
 ]
 _DIFFERENCE_COLUMNS = [
     *("corpus", "metric", "model", "against", "gain", "low", "high", "p", "verdict"),
-    *("train_documents", "against_train_documents", "seeds", "against_seeds"),
+    *("train_documents", "against_train_documents", "seeds", "against_seeds", "why_no_interval"),
 ]
 T = TypeVar("T")
-TEST_NOISE_ONLY = "test noise only"
 BETTER, TIED = "better", "cannot be told apart"
 
 
@@ -38,9 +40,9 @@ def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
         published = find_published(outcome, metric)
         notes = [
             entry.invented and "invented data",
-            outcome.failure,
+            *outcome.caveats,
             metric in ("auroc", "token_auroc") and left_out(outcome),
-            scores.test_noise_only and TEST_NOISE_ONLY,
+            interval_note(found),
             outcome.split == "validation" and outcome.seeded and "the epoch was chosen on this split",
             published and f"published is {published[1]}",
         ]
@@ -102,14 +104,15 @@ def averages(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Scores]]:
     """One tagger's scores over several corpora: their plain mean, and the score of their pooled counts."""
     groups, seeded = min(outcome.facts["groups"] for outcome in outcomes), outcomes[0].seeded
     seeds = min(len(outcome.runs) for outcome in outcomes)
-    totals = np.stack([np.einsum("bslc->bsc", outcome.totals[:, :seeds]) for outcome in outcomes])
-    kinds = {"plain mean": totals, "micro average": totals.sum(0, keepdims=True)}
-    return {
-        kind: {
-            name: Scores(score(own, name).mean(0), groups, seeded) for name in ("precision", "recall", "f1")
-        }
-        for kind, own in kinds.items()
-    }
+    totals = np.stack([outcome.counts.totals[:, :seeds].sum(2, keepdims=True) for outcome in outcomes])
+    found: dict[str, dict[str, Scores]] = {"plain mean": {}, "micro average": {}}
+    for metric in ("precision", "recall", "f1"):
+        supports = [outcome.scores(metric).support for outcome in outcomes]
+        plain = Support.mean(supports, [1] * len(supports))
+        micro = Support.mean(supports, [own.cases.sum() for own in supports])
+        found["plain mean"][metric] = Scores(ratio(totals, metric).value.mean(0), groups, seeded, plain)
+        found["micro average"][metric] = Scores(ratio(totals.sum(0), metric).value, groups, seeded, micro)
+    return found
 
 
 def differences(outcomes: Sequence[Outcome], metric: str | None) -> pd.DataFrame:
@@ -117,36 +120,41 @@ def differences(outcomes: Sequence[Outcome], metric: str | None) -> pd.DataFrame
     rows = []
     scored = (outcome for outcome in outcomes if metric in (None, *outcome.metrics))
     for corpus, rivals in groupby(scored, lambda outcome: outcome.entry.corpus):
-        for pair, gain, p in ranked_pairs([(outcome, outcome.scores(metric)) for outcome in rivals]):
+        for pair, gain in ranked_pairs([(outcome, outcome.scores(metric)) for outcome in rivals]):
             names = (corpus, metric or pair[0].problem.metric, *(outcome.entry.model for outcome in pair))
             sizes = (outcome.record["train_documents"] for outcome in pair)
             seeds = (len(outcome.runs) for outcome in pair)
-            rows.append((*names, gain.value, gain.low, gain.high, p, verdict(pair, p), *sizes, *seeds))
+            test = (gain.value, gain.low, gain.high, gain.p, verdict(pair, gain))
+            rows.append((*names, *test, *sizes, *seeds, gain.why_no_interval))
     return pd.DataFrame(rows, columns=_DIFFERENCE_COLUMNS)
 
 
-def ranked_pairs(rivals: Sequence[tuple[T, Scores]]) -> list[tuple[tuple[T, T], Estimate, float]]:
-    """Every two rivals, the better one first, with its gain and Holm's p."""
+def ranked_pairs(rivals: Sequence[tuple[T, Scores]]) -> list[tuple[tuple[T, T], Estimate]]:
+    """Every two rivals, the better one first, with its gain. p has Holm's correction."""
     pairs = list(combinations(sorted(rivals, key=lambda rival: -rival[1].values[0].mean()), 2))
-    gains = [difference(first, second) for (_, first), (_, second) in pairs]
-    names = [(first, second) for (first, _), (second, _) in pairs]
-    return list(zip(names, gains, holm([gain.p for gain in gains]), strict=True))
+    gains = corrected([difference(first, second) for (_, first), (_, second) in pairs])
+    return list(zip([(first, second) for (first, _), (second, _) in pairs], gains, strict=True))
 
 
-def verdict(pair: Sequence[Outcome], p: float) -> str:
+def corrected(gains: Sequence[Estimate]) -> list[Estimate]:
+    """With Holm's p in place of their own."""
+    return [replace(gain, p=p) for gain, p in zip(gains, holm([gain.p for gain in gains]), strict=True)]
+
+
+def verdict(pair: Sequence[Outcome], gain: Estimate) -> str:
     if failure := pair[0].failure or pair[1].failure:
         return f"none: {failure}"
-    if pair[0].facts["groups"] < 2:
-        return "none: one test group"
-    if np.isnan(pair[0].scores().values[0, 0]):
+    if np.isnan(gain.value):
         return "none: the split has one class"
-    if np.isnan(p):
+    return significance(gain)
+
+
+def significance(gain: Estimate) -> str:
+    if gain.why_no_interval:
+        return f"none: {gain.why_no_interval}"
+    if np.isnan(gain.p):
         return f"none: one seed, {TEST_NOISE_ONLY}"
-    return significance(p)
-
-
-def significance(p: float) -> str:
-    return BETTER if p < 1 - LEVEL else TIED
+    return BETTER if gain.p < 1 - LEVEL else TIED
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:

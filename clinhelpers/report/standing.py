@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from clinhelpers.report.cells import interval
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, message
-from clinhelpers.report.scores import TEST_NOISE_ONLY
 from clinhelpers.report.speed import machine
-from clinhelpers.report.table import INTERVAL, Table, filled, interval, metric_title, percent
+from clinhelpers.report.table import INTERVAL, Table, filled, metric_title, percent
 from clinhelpers.scoring.intervals import estimate
 
 if TYPE_CHECKING:
@@ -21,13 +21,13 @@ def table(comparison: Comparison) -> Table:
     speeds, rows = _timed(comparison).set_index("model"), list[dict[str, Any]]()
     for outcome in sorted(results.outcomes, key=lambda outcome: -outcome.scores().values[0].mean()):
         found, model = estimate(outcome.scores()), outcome.entry.model
-        row = outcome.cells | {metric: percent(found.value), INTERVAL: interval(found.low, found.high)}
+        row = outcome.cells | {metric: percent(found.value), INTERVAL: interval(found)}
         if outcome.seeded:
             row["On validation"] = percent(outcome.validation_score)
         if model in speeds.index:
             row["Notes a second"] = f"{float(f'{speeds.notes_per_second[model]:.3g}'):,g}"
         notes = ["chosen" * (outcome is comparison.chosen), "cheap baseline" * (not outcome.seeded)]
-        notes += [outcome.failure, TEST_NOISE_ONLY * outcome.scores().test_noise_only]
+        notes += outcome.caveats
         rows.append(row | {"Note": "; ".join(filter(None, notes))})
     rows += [{"Model": e.model, "Note": e.unavailable} for e in results.manifest.entries if not e.runs]
     columns = [

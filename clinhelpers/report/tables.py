@@ -8,20 +8,12 @@ import numpy as np
 import pandas as pd
 
 from clinhelpers.corpus import OFFICIAL
+from clinhelpers.report.cells import interval, with_interval
 from clinhelpers.report.outcome import Outcome, by_model
-from clinhelpers.report.scores import TEST_NOISE_ONLY, averages, find_published, left_out
-from clinhelpers.report.table import (
-    INTERVAL,
-    Table,
-    filled,
-    interval,
-    metric_title,
-    p_value,
-    percent,
-    with_interval,
-)
+from clinhelpers.report.scores import averages, find_published, left_out
+from clinhelpers.report.table import INTERVAL, Table, filled, metric_title, p_value, percent
 from clinhelpers.scoring import retrieval
-from clinhelpers.scoring.intervals import Scores, estimate
+from clinhelpers.scoring.intervals import Estimate, Scores, estimate
 from clinhelpers.study.manifest import Entry
 
 _CAPTIONS = {
@@ -121,14 +113,12 @@ def _score_row(outcome: Outcome) -> dict[str, Any]:
     if "f1" in outcome.metrics:
         return row | _f1_cells(outcome.scores)
     for metric in (metric for metric in outcome.metrics if metric in _IN_CELLS):
-        found = estimate(outcome.scores(metric))
-        row[metric_title(metric)] = with_interval(found.value, found.low, found.high)
+        row[metric_title(metric)] = with_interval(estimate(outcome.scores(metric)))
     return row
 
 
 def _row(outcome: Outcome, *remarks: str) -> dict[str, Any]:
-    one_seed = outcome.seeded and len(outcome.runs) == 1
-    notes = dict.fromkeys([*remarks, outcome.failure, TEST_NOISE_ONLY * one_seed])
+    notes = dict.fromkeys([*remarks, *outcome.caveats])
     return outcome.cells | {"Note": "; ".join(filter(None, notes))}
 
 
@@ -138,7 +128,7 @@ def _f1_cells(scores: Callable[[str], Scores]) -> dict[str, str]:
         "P": percent(scores("precision").values[0].mean()),
         "R": percent(scores("recall").values[0].mean()),
         "F1": percent(f1.value),
-        INTERVAL: interval(f1.low, f1.high),
+        INTERVAL: interval(f1),
     }
 
 
@@ -187,7 +177,9 @@ def gain_table(name: str, differences: pd.DataFrame, data: str) -> Table:
             "Model": row["model"],
             "Against": row["against"],
             "Gain": percent(row["gain"]),
-            INTERVAL: interval(row["low"], row["high"]),
+            INTERVAL: interval(
+                Estimate(row["gain"], row["low"], row["high"], row["p"], row["why_no_interval"])
+            ),
             "p": "" if row["verdict"].startswith("none") else p_value(row["p"]),
             "Verdict": row["verdict"],
             "Runs": f"{row['seeds']} and {row['against_seeds']}",

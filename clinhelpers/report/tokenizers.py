@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from clinhelpers.probes.fertility import Fertility, measure_fertility
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, filled, metric_title, percent, with_interval
+from clinhelpers.report.table import Table, filled, metric_title, percent
+from clinhelpers.scoring.intervals import estimate
 from clinhelpers.study.study import Study
 
 if TYPE_CHECKING:
@@ -28,12 +30,13 @@ def fertility(study: Study, results: Results) -> pd.DataFrame:
 
 
 def fertility_table(found: pd.DataFrame, results: Results) -> Table:
+    scores = {(o.entry.corpus, o.entry.model): with_interval(estimate(o.scores())) for o in results.outcomes}
     rows = [
         {"Corpus": row["corpus"], "Model": row["model"], "Words": f"{row['words']:,}"}
         | {"Fertility": f"{row['fertility']:.2f}", "Words split (%)": percent(row["divided"])}
         | {
             "Unknown (%)": percent(row["unknown"]),
-            "Score": with_interval(row["value"], row["low"], row["high"]),
+            "Score": scores.get((row["corpus"], row["model"]), ""),
         }
         | {"Metric": "" if pd.isna(row["metric"]) else metric_title(row["metric"])}
         for row in found.to_dict("records")

@@ -5,9 +5,10 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
+from clinhelpers.report.cells import interval
 from clinhelpers.report.results import Results
 from clinhelpers.report.scores import BETTER, verdict
-from clinhelpers.report.table import INTERVAL, Table, filled, interval, percent
+from clinhelpers.report.table import INTERVAL, Table, filled, percent
 from clinhelpers.scoring.intervals import difference
 from clinhelpers.study.study import Study
 
@@ -48,7 +49,7 @@ def truncation_table(results: Results, reversed_results: Results) -> Table:
         pair = originals[other.entry.corpus, other.entry.model], other
         whole, cut = sorted(pair, key=lambda outcome: outcome.record["settings"]["recipe"]["truncate"])
         gain = difference(whole.scores(), cut.scores())
-        found = verdict(pair, gain.p)
+        found = verdict(pair, gain)
         ceilings = (percent(outcome.facts.get("ceiling_f1")) for outcome in (whole, cut))
         rows.append(
             whole.cells
@@ -58,7 +59,7 @@ def truncation_table(results: Results, reversed_results: Results) -> Table:
                 "Whole": percent(whole.scores().values[0].mean()),
                 "Truncated": percent(cut.scores().values[0].mean()),
                 "Cost": percent(gain.value),
-                INTERVAL: interval(gain.low, gain.high),
+                INTERVAL: interval(gain),
                 "Verdict": f"{'whole' if gain.value > 0 else 'truncated'} is better"
                 if found == BETTER
                 else found,

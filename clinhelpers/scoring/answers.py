@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from clinhelpers.document import TERM, Document, Extracted, Found, Linked
 from clinhelpers.problem import Problem
+from clinhelpers.scoring.ratios import Ratio, counted_ratio
 from clinhelpers.scoring.thresholds import best_threshold
 
 COUNTS = ("correct", "predicted", "gold", "retrieved")
@@ -49,16 +50,12 @@ def count(problem: Problem, documents: Sequence[Document], predictions: Sequence
     return counts
 
 
-def score(totals: NDArray, metric: str) -> NDArray[np.float64]:
-    """A metric from COUNTS on the last axis."""
-    correct, predicted, gold, retrieved = np.moveaxis(totals, -1, 0)
-    hits, chances = {
-        "precision": (correct, predicted),
-        "recall": (correct, gold),
-        "f1": (2 * correct, predicted + gold),
-        "candidate_recall": (retrieved, gold),
-    }[metric]
-    return hits / np.maximum(chances, 1)
+def ratio(totals: NDArray, metric: str) -> Ratio:
+    """A metric from labels x COUNTS on the last two axes."""
+    correct, predicted, gold, retrieved = np.einsum("...lc->c...", totals)
+    if metric == "candidate_recall":
+        return Ratio.pooled("share", retrieved, gold)
+    return counted_ratio(metric, correct, predicted, gold)
 
 
 def threshold_for(documents: Sequence[Document], predictions: Sequence[Any]) -> float:

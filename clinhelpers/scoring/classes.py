@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from clinhelpers.document import Decision, Document, label_matrix
 from clinhelpers.problem import Problem
+from clinhelpers.scoring.ratios import Ratio
 
 COUNTS = ("correct", "predicted", "gold")
 TUNED = "tuned_"  # Before a metric's name: at thresholds chosen on validation data.
@@ -34,8 +35,8 @@ def tuned_metrics(problem: Problem) -> tuple[str, ...]:
     return tuple(TUNED + metric for metric in metrics(problem) if has_threshold)
 
 
-def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]:
-    """A metric from labels x COUNTS on the last two axes. As in scikit-learn, 0/0 is 0.
+def ratio(problem: Problem, totals: NDArray, metric: str) -> Ratio:
+    """A metric from labels x COUNTS on the last two axes.
 
     A macro average is over the labels that occur in the gold or in the predictions, and weighted_f1
     weighs each by its gold count. The others pool all labels, and positive_f1 all but the negative one.
@@ -48,5 +49,4 @@ def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]
     correct, predicted, gold = np.moveaxis(totals, -1, 0)
     chances = {"precision": predicted, "recall": gold}.get(measure, (predicted + gold) / 2)
     weights = gold if average == "weighted" else predicted + gold > 0
-    ones = np.ones(weights.shape[-1])  # A product with these sums a short axis far faster than sum() does.
-    return (correct / np.maximum(chances, 0.5) * weights) @ ones / np.maximum(weights @ ones, 1)
+    return Ratio("f1" if measure == "f1" else "share", correct, chances, weights)

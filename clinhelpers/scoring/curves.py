@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from clinhelpers.problem import Problem
+from clinhelpers.scoring.support import Support
 
 METRICS = ("auroc", "micro_auroc", "auprc")
 _BLOCK = 16
@@ -68,6 +69,20 @@ def macro(by_class: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean over the last axis, without the classes that have no area."""
     defined = np.isfinite(by_class).sum(-1)
     return np.nansum(by_class, -1) / np.where(defined, defined, np.nan)
+
+
+def support(
+    metric: str,
+    gold: NDArray[np.bool_],
+    groups: NDArray,
+    values: NDArray,
+    ungrouped_documents: int | None = None,
+) -> Support:
+    """Of the mean of these areas, one per column. AUPRC rests on the positives, AUROC on the rarer side."""
+    sides = [gold] if metric == "auprc" else [gold, ~gold]
+    cases = np.min([side.sum(0) for side in sides], axis=0)
+    holders = [[np.count_nonzero(np.bincount(groups[rows])) for rows in side.T] for side in sides]
+    return Support.of("graded", np.isfinite(values), values, cases, np.min(holders, 0), ungrouped_documents)
 
 
 def _steps(gold: NDArray[np.bool_], scores: NDArray, groups: NDArray, count: int, metric: str) -> list[Any]:

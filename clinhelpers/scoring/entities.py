@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinhelpers.document import Document, Offsets, Prediction, Span
+from clinhelpers.scoring.ratios import Ratio, counted_ratio
 from clinhelpers.words import find_words
 
 COUNTS = ("correct", "predicted", "gold", "strict_correct", "strict_predicted")
@@ -54,21 +55,17 @@ def _word_tags(span: Span, opens: bool, words: Offsets) -> list[tuple[int, bool,
     return [(word, opens and word == touched[0], span.label) for word in touched]
 
 
-def score(counts: NDArray, metric: str) -> NDArray[np.float64]:
-    """A metric from COUNTS, then TOKEN_COUNTS, on the last axis. As in conlleval, 0/0 is 0."""
-    correct, predicted, gold, strict_correct, strict_predicted, *tokens = np.moveaxis(counts, -1, 0)
+def ratio(totals: NDArray, metric: str) -> Ratio:
+    """A metric from labels x counts on the last two axes. The counts are COUNTS, then TOKEN_COUNTS."""
+    correct, predicted, gold, strict_correct, strict_predicted, *tokens = np.einsum("...lc->c...", totals)
     if metric == "token_f1":
-        return 2 * tokens[0] / np.maximum(tokens[1] + tokens[2], 1)
-    hits, chances = {
-        "precision": (correct, predicted),
-        "recall": (correct, gold),
-        "f1": (2 * correct, predicted + gold),
-        "strict_f1": (2 * strict_correct, strict_predicted + gold),
-    }[metric]
-    return hits / np.maximum(chances, 1)
+        return counted_ratio("f1", *tokens)
+    if metric == "strict_f1":
+        return counted_ratio("f1", strict_correct, strict_predicted, gold)
+    return counted_ratio(metric, correct, predicted, gold)
 
 
 def entity_f1(documents: Sequence[Document], predictions: Sequence[Prediction]) -> float:
     labels = {span.label for document in documents for span in document.spans or ()}
     labels |= {found.span.label for prediction in predictions for found in prediction}
-    return float(score(count_entities(documents, predictions, list(labels)).sum((0, 1)), "f1"))
+    return float(ratio(count_entities(documents, predictions, list(labels)).sum(0), "f1").value)

@@ -1,17 +1,26 @@
 """Intervals and paired tests that count both the test set's noise and the seeds'."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, stdtr, stdtrit
+from scipy.special import betaincinv, expit, logit, ndtri, stdtrit
+
+from clinhelpers.scoring.support import Kind, Support
 
 RESAMPLES = 1000
 LEVEL = 0.95
-_NO_VARIANCE = 1e-24
+TOO_FEW_CASES, TOO_FEW_SEEDS = "too few cases", "too few seeds"
+_TAIL = (1 - LEVEL) / 2
+_NORMAL = -ndtri(_TAIL)
+_WIDEST = 0.9  # An interval that spans more of its scale than this says nothing.
+_SMALLEST_TAIL = 1e-16
+_FEW_MISTAKES = 3
+_ROUNDING_ERROR = 1e-12
 _MOST_KEPT = 4000  # Groups whose draws are kept: 32 MB.
 
 
@@ -20,11 +29,16 @@ def group_ordinals(groups: Sequence[str | None]) -> NDArray[np.int64]:
 
     Without any, neighbouring rows usually come from one source, so n rows form blocks of about sqrt(n).
     """
-    if not any(group is not None for group in groups):
+    if count_ungrouped(groups) is not None:
         return np.arange(len(groups)) * math.isqrt(len(groups)) // max(len(groups), 1)
     ordinals: dict[str | int, int] = {}
     keys = (row if group is None else group for row, group in enumerate(groups))
     return np.array([ordinals.setdefault(key, len(ordinals)) for key in keys])
+
+
+def count_ungrouped(groups: Sequence[str | None]) -> int | None:
+    """The number of documents if none has a group, so that `group_ordinals` gives blocks. Otherwise None."""
+    return len(groups) if all(group is None for group in groups) else None
 
 
 def sum_by_group(counts: NDArray, ordinals: NDArray[np.int64]) -> NDArray:
@@ -64,73 +78,155 @@ def resample(counts: NDArray) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Scores:
-    """A score for each row of `resample` (axis 0) and each seed (axis 1)."""
+    """A score for each row of `resample` (axis 0) and each seed (axis 1). NaN where a row has no case."""
 
     values: NDArray[np.float64]
     groups: int
-    seeded: bool = True  # False for a method without randomness, whose one run has no seed noise.
+    seeded: bool  # False for a method without randomness, whose one run has no seed noise.
+    support: Support
 
     @property
     def test_noise_only(self) -> bool:
         return self.seeded and self.values.shape[1] == 1
 
+    @property
+    def has_enough_cases(self) -> bool:
+        return self.groups >= 2 and self.support.groups.sum() >= 2
+
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    low: float
-    high: float
-    p: float  # Two-sided, against zero. NaN when seed noise could not be measured.
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan  # Of a difference: two-sided, against zero. NaN if seed noise could not be measured.
+    why_no_interval: str = ""
 
 
-def estimate(scores: Scores) -> Estimate:
-    """The mean over seeds, with its 95% interval. That is even in log odds, as scores crowd near 0 and 1."""
-    means = scores.values.mean(1)
-    if scores.groups < 2 or math.isnan(value := float(means[0])):
-        return Estimate(float(means[0]), math.nan, math.nan, math.nan)
-    parts = _variances(means, scores.groups, [scores])
-    variance = sum(part for part, _ in parts)
-    if not 0 < value < 1:  # No resample shows any doubt, so each group counts as a trial of a binomial.
-        bound = ((1 - LEVEL) / 2) ** (1 / scores.groups)
-        return Estimate(value, bound * (value > 0), max(1 - bound, value), math.nan)
-    if variance < _NO_VARIANCE:
-        return Estimate(value, value, value, math.nan)
-    # Welch's degrees of freedom cover too little here: three seeds often agree by chance.
-    freedom = variance / sum(part / degrees for part, degrees in parts)
-    half = stdtrit(freedom, (1 + LEVEL) / 2) * math.sqrt(variance) / (value * (1 - value))
-    return Estimate(value, float(expit(logit(value) - half)), float(expit(logit(value) + half)), math.nan)
+def share(
+    hits: NDArray, groups: NDArray, seeded: bool = False, ungrouped_documents: int | None = None
+) -> Scores:
+    """The mean of the hits, with the groups that occur as the units of resampling.
 
-
-def share(hits: NDArray, groups: NDArray) -> Scores:
-    """The mean of the hits, with the groups that occur as the units of resampling."""
+    Hits are booleans or numbers from 0 to 1, in one column or in a column per seed.
+    """
+    kind: Kind = "share" if hits.dtype == bool else "graded"
     counts = sum_by_group(
         np.column_stack([hits, np.ones(len(hits))]), np.unique(groups, return_inverse=True)[1]
     )
     totals = resample(counts)
-    return Scores(totals[:, :1] / totals[:, 1:], len(counts), seeded=False)
+    values = totals[:, :-1] / totals[:, -1:]
+    one_part = np.array([[1], [values[0].mean()], [len(hits)], [len(counts)]])
+    support = Support.of(kind, *one_part, ungrouped_documents=ungrouped_documents)
+    return Scores(values, len(counts), seeded, support)
+
+
+def estimate(scores: Scores) -> Estimate:
+    """The mean over seeds, with its 95% interval.
+
+    That is Wilson's interval for a proportion with the same variance, widened by what Student's t adds to
+    the normal quantile. It reaches at least as far as unseen cases could move the score.
+    """
+    means, support = scores.values.mean(1), scores.support
+    value = float(means[0])
+    if not scores.has_enough_cases:
+        return Estimate(value, why_no_interval=TOO_FEW_CASES)
+    noise = _Noise.of(means, [scores], support.least_variance)
+    low, high = value - support.unseen_shift(0, _TAIL), value + support.unseen_shift(1, _TAIL)
+    if 0 < value < 1 and noise.standard_error > _ROUNDING_ERROR:
+        wilson_low, wilson_high = _wilson(value, value * (1 - value) / noise.standard_error**2)
+        widening = noise.margin(_TAIL) - _NORMAL * noise.standard_error
+        low, high = min(low, wilson_low - widening), max(high, wilson_high + widening)
+    return _within_scale(Estimate(value, low, high), 0, noise)
 
 
 def difference(first: Scores, second: Scores) -> Estimate:
-    """First minus second. Test samples are paired; the two models' seeds are independent."""
+    """First minus second. Test samples are paired; the two models' seeds are independent.
+
+    The interval is Student's, and reaches at least as far as unseen cases could move the two scores apart.
+    p is the level at which that interval would just reach zero.
+    """
     means = first.values.mean(1) - second.values.mean(1)
-    if first.groups < 2 or math.isnan(value := float(means[0])):
-        return Estimate(float(means[0]), math.nan, math.nan, math.nan)
-    parts = _variances(means, first.groups, [first, second])
-    if (variance := sum(part for part, _ in parts)) < _NO_VARIANCE:
-        half, p = 0.0, float(abs(value) < 1e-12)
-    else:
-        freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)  # Welch-Satterthwaite.
-        half = float(stdtrit(freedom, (1 + LEVEL) / 2)) * math.sqrt(variance)
-        p = 2 * float(stdtr(freedom, -abs(value) / math.sqrt(variance)))
-    if first.test_noise_only or second.test_noise_only:
-        p = math.nan
-    return Estimate(value, max(value - half, -1.0), min(value + half, 1.0), p)
+    value = float(means[0])
+    if not (first.has_enough_cases and second.has_enough_cases):
+        return Estimate(value, why_no_interval=TOO_FEW_CASES)
+    # A difference varies least if the two scores move in step.
+    least = (math.sqrt(first.support.least_variance) - math.sqrt(second.support.least_variance)) ** 2
+    noise = _Noise.of(means, [first, second], least)
+
+    def margin(falling: Scores, rising: Scores, tail: float) -> float:
+        unseen = falling.support.unseen_shift(0, tail) + rising.support.unseen_shift(1, tail)
+        return max(noise.margin(tail), unseen)
+
+    leader, other = (first, second) if value > 0 else (second, first)
+    testable = not (first.test_noise_only or second.test_noise_only)
+    p = _p_value(abs(value), partial(margin, leader, other)) if testable else math.nan
+    low, high = value - margin(first, second, _TAIL), value + margin(second, first, _TAIL)
+    return _within_scale(Estimate(value, low, high, p), -1, noise)
 
 
-def _variances(means: NDArray[np.float64], groups: int, sides: Sequence[Scores]) -> list[tuple[float, int]]:
-    """Of the test set and of each side's seeds, with their degrees of freedom."""
-    # The bootstrap's is short by (groups - 1) / groups.
-    parts = [(np.nanvar(means[1:], ddof=1) * groups / (groups - 1), groups - 1)]
-    for by_seed in (side.values[0] for side in sides if side.values.shape[1] > 1):
-        parts.append((by_seed.var(ddof=1) / len(by_seed), len(by_seed) - 1))
-    return parts
+class _Noise(NamedTuple):
+    """The variance from the test set and that from the seeds, each with its degrees of freedom."""
+
+    variances: NDArray[np.float64]
+    freedom: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, means: NDArray[np.float64], sides: Sequence[Scores], least_test_variance: float) -> "_Noise":
+        groups = sides[0].groups
+        # The bootstrap's variance is short by (groups - 1) / groups.
+        of_test = max(np.nanvar(means[1:], ddof=1) * groups / (groups - 1), least_test_variance)
+        varying = [side.values[0] for side in sides if np.ptp(side.values[0])]
+        seeds = np.array([len(by_seed) for by_seed in varying])
+        of_seeds = np.array([by_seed.var(ddof=1) for by_seed in varying]) / seeds
+        # Welch-Satterthwaite, if two models' seeds vary.
+        freedom = of_seeds.sum() ** 2 / np.sum(of_seeds**2 / (seeds - 1)) if varying else math.inf
+        return cls(np.array([of_test, of_seeds.sum()]), np.array([groups - 1, freedom]))
+
+    @property
+    def standard_error(self) -> float:
+        return math.sqrt(self.variances.sum())
+
+    def margins(self, tail: float) -> NDArray[np.float64]:
+        """Each source's part of `margin`."""
+        return -stdtrit(self.freedom, tail) * self.variances / (self.standard_error or 1)
+
+    def margin(self, tail: float) -> float:
+        """The standard error times Cochran and Cox's quantile: the mean of each source's t, by variance.
+
+        Welch's quantile covers too little here, because two or three seeds often agree by chance.
+        """
+        return float(self.margins(tail).sum())
+
+
+def _wilson(value: float, trials: float) -> tuple[float, float]:
+    """Wilson's interval. With few mistakes it stops short of the nearer end, so that limit is exact."""
+    half = 2 * math.asinh(_NORMAL / (2 * math.sqrt(trials * value * (1 - value))))  # It is even in log odds.
+    low, high = expit(logit(value) - half), expit(logit(value) + half)
+    right, wrong = trials * value, trials * (1 - value)
+    if wrong <= min(right, _FEW_MISTAKES):
+        high = betaincinv(right + 1, wrong, 1 - _TAIL)
+    if right <= min(wrong, _FEW_MISTAKES):
+        low = betaincinv(right, wrong + 1, _TAIL)
+    return low, high
+
+
+def _p_value(lead: float, margin: Callable[[float], float]) -> float:
+    """Twice the tail at which the margin equals the lead."""
+    from scipy.optimize import brentq  # Slow to import, and most commands test no pair.
+
+    if margin(0.5) >= lead:
+        return 1.0
+    if margin(_SMALLEST_TAIL) <= lead:
+        return 2 * _SMALLEST_TAIL
+    log_tails = math.log(_SMALLEST_TAIL), math.log(0.5)
+    return 2 * math.exp(brentq(lambda log: math.log(margin(math.exp(log)) / lead), *log_tails, xtol=1e-6))
+
+
+def _within_scale(found: Estimate, lowest: float, noise: _Noise) -> Estimate:
+    """Cuts an interval to the scale from `lowest` to 1. If it fills that, says why there is none."""
+    low, high = float(max(found.low, lowest)), float(min(found.high, 1))
+    if high - low <= _WIDEST * (1 - lowest):
+        return Estimate(found.value, low, high, found.p)
+    of_cases, of_seeds = noise.margins(_TAIL)
+    return Estimate(found.value, why_no_interval=TOO_FEW_SEEDS if of_seeds > of_cases else TOO_FEW_CASES)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from clinhelpers.document import Document, label_matrix
 from clinhelpers.problem import Problem
 from clinhelpers.scoring import answers, classes, curves, entities, retrieval, tokens
+from clinhelpers.scoring.ratios import Ratio
 
 _LABEL_METRICS = classes.metrics(Problem("classification", (), "", multi_label=True, negative=""))
 ALL_METRICS = (
@@ -49,12 +50,13 @@ def count(problem: Problem, documents: Sequence[Document], predictions: Sequence
     return np.concatenate([counter(documents, predictions, problem.labels) for counter in counters], -1)
 
 
-def score(problem: Problem, totals: NDArray, metric: str) -> NDArray[np.float64]:
+def ratio(problem: Problem, totals: NDArray, metric: str) -> Ratio:
     """A metric from labels x count_names on the last two axes."""
     if problem.task == "classification":
-        return classes.score(problem, totals, metric)
-    scorer = {"retrieval": retrieval.score, "tagging": entities.score}.get(problem.task, answers.score)
-    return scorer(np.einsum("...lc->...c", totals), metric)
+        return classes.ratio(problem, totals, metric)
+    return {"retrieval": retrieval.ratio, "tagging": entities.ratio}.get(problem.task, answers.ratio)(
+        totals, metric
+    )
 
 
 def measure(problem: Problem, documents: Sequence[Document], predictions: Sequence[Any]) -> float:
@@ -68,4 +70,4 @@ def measure(problem: Problem, documents: Sequence[Document], predictions: Sequen
             problem.metric, curves.ranked(problem, scored, problem.metric), [np.ones((1, 1))]
         )
         return float(np.nan_to_num(curves.macro(found)[0], nan=0.5))
-    return float(score(problem, count(problem, documents, predictions).sum(0), problem.metric))
+    return float(ratio(problem, count(problem, documents, predictions).sum(0), problem.metric).value)

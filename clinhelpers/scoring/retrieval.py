@@ -7,6 +7,7 @@ import pytrec_eval
 from numpy.typing import NDArray
 
 from clinhelpers.document import Document, Ranking
+from clinhelpers.scoring.ratios import Ratio
 
 DEPTH = 1000
 _MEASURES = {
@@ -34,6 +35,6 @@ def count(queries: Sequence[Document], rankings: Sequence[Ranking]) -> NDArray[n
     return counts
 
 
-def score(totals: NDArray, metric: str) -> NDArray[np.float64]:
-    """A metric from COUNTS on the last axis."""
-    return totals[..., COUNTS.index(metric)] / totals[..., -1]
+def ratio(totals: NDArray, metric: str) -> Ratio:
+    """A metric from 1 x COUNTS on the last two axes."""
+    return Ratio.pooled("graded", totals[..., 0, COUNTS.index(metric)], totals[..., 0, -1])

@@ -1,13 +1,13 @@
 """Scoring sentences of gold and predicted tags."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from clinhelpers.document import Document, Found, Span
-from clinhelpers.scoring.entities import count_entities, score
-from clinhelpers.scoring.intervals import Scores, estimate, group_ordinals, resample, sum_by_group
+from clinhelpers.scoring.entities import count_entities, ratio
+from clinhelpers.scoring.intervals import count_ungrouped, estimate, group_ordinals, sum_by_group
+from clinhelpers.scoring.ratios import Counts
 from clinhelpers.tags import find_chunks, strict_scheme
 
 Sentences = Sequence[Sequence[str]]
@@ -26,22 +26,27 @@ def score_tags(
     )
     labels = sorted({span.label for spans in (*gold_spans, *found_spans) for span in spans})
     documents = [Document("", "", spans) for spans in gold_spans]
-    counts = count_entities(
+    by_sentence = count_entities(
         documents, [[Found(span, 1.0) for span in spans] for spans in found_spans], labels
     )
-    by_group = sum_by_group(counts, group_ordinals(groups or [None] * len(gold)))
+    groups = groups or [None] * len(gold)
+    counts = Counts(
+        sum_by_group(by_sentence, group_ordinals(groups))[:, None],
+        seeded=False,
+        ungrouped_documents=count_ungrouped(groups),
+    )
     return {
-        **_summary(by_group.sum(1)),
+        **_summary(counts, slice(None)),
         "rule": f"strict {scheme}" if strict else "conlleval",
-        "types": {label: _summary(by_group[:, index]) for index, label in enumerate(labels)},
+        "types": {label: _summary(counts, [index]) for index, label in enumerate(labels)},
     }
 
 
-def _summary(by_group: np.ndarray) -> dict[str, Any]:
-    totals = resample(by_group)
-    f1 = estimate(Scores(score(totals, "f1")[:, None], len(by_group)))
+def _summary(counts: Counts, labels: slice | list[int]) -> dict[str, Any]:
+    totals = counts.totals[0, 0, labels]
+    f1 = estimate(counts.scores(partial(ratio, metric="f1"), labels))
     return {
-        **{metric: float(score(totals[0], metric)) for metric in ("precision", "recall", "f1")},
-        "f1_interval": None if np.isnan(f1.low) else [f1.low, f1.high],
-        **dict(zip(("correct", "predicted", "gold"), map(int, totals[0]), strict=False)),
+        **{metric: float(ratio(totals, metric).value) for metric in ("precision", "recall", "f1")},
+        "f1_interval": None if f1.why_no_interval else [f1.low, f1.high],
+        **dict(zip(("correct", "predicted", "gold"), map(int, totals.sum(0)), strict=False)),
     }
