@@ -63,14 +63,18 @@ def test_independent_cases_have_wilsons_interval(right, cases):
 
 
 @pytest.mark.parametrize("positives", [3, 10, 25])
-@pytest.mark.parametrize("true", [0.1, 0.5, 0.8, 0.9, 0.97])
-def test_recall_of_few_positives_among_many_patients_is_covered(positives, true):
+def test_recall_of_few_positives_among_many_patients_is_covered(positives):
     found = [
         estimate(entity_scores([[n < right, n < right, n < positives] for n in range(200)], "recall"))
         for right in range(positives + 1)
     ]
-    covers = [own.low <= true <= own.high for own in found]
-    assert stats.binom.pmf(range(positives + 1), positives, true) @ covers >= 0.93
+    coverage = [
+        stats.binom.pmf(range(positives + 1), positives, true)
+        @ [own.low <= true <= own.high for own in found]
+        for true in np.linspace(0.01, 0.99, 99)
+    ]
+    assert np.mean(coverage) >= 0.95
+    assert min(coverage) >= 0.92  # Counts are whole numbers, so Wilson's coverage swings around its level.
 
 
 def test_a_perfect_score_rests_on_the_patients_who_hold_its_cases():

@@ -20,7 +20,7 @@ def score(
 ) -> None:
     """Entity-level precision, recall and F1, by conlleval's rule."""
     from clinhelpers.formats.predictions import read_predictions
-    from clinhelpers.scoring.intervals import TOO_FEW_CASES
+    from clinhelpers.scoring.intervals import TOO_FEW_CASES, percent_limits
     from clinhelpers.scoring.tagged import score_tags
 
     notes: Counter[str] = Counter()
@@ -33,6 +33,6 @@ def score(
     rows = [("type", "precision", "recall", "F1", "95% interval", "correct", "predicted", "gold")]
     for label, own in [*found["types"].items(), (f"all ({found['rule']})", found)]:
         scores = (f"{100 * own[metric]:.2f}" for metric in ("precision", "recall", "f1"))
-        bounds = " to ".join(f"{100 * bound:.1f}" for bound in own["f1_interval"] or ()) or TOO_FEW_CASES
+        bounds = " to ".join(percent_limits(*own["f1_interval"])) if own["f1_interval"] else TOO_FEW_CASES
         rows.append((label, *scores, bounds, own["correct"], own["predicted"], own["gold"]))  # type: ignore[arg-type]
     print_table(rows, notes)

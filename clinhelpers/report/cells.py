@@ -1,16 +1,14 @@
 """An estimate as a table's cell, and as part of a sentence."""
 
-import math
-
 from clinhelpers.report.table import percent
-from clinhelpers.scoring.intervals import Estimate
+from clinhelpers.scoring.intervals import Estimate, percent_limits
 
 TEST_NOISE_ONLY = "test noise only"
 
 
 def interval(found: Estimate) -> str:
     """In percent, or the reason why there is none."""
-    return f"[{found.why_no_interval or ', '.join(_limits(found))}]"
+    return f"[{found.why_no_interval or ', '.join(percent_limits(found.low, found.high))}]"
 
 
 def with_interval(found: Estimate) -> str:
@@ -27,10 +25,4 @@ def interval_clause(found: Estimate, test_noise_only: bool) -> str:
     if found.why_no_interval:
         return f"({interval_note(found)})"
     covers = "; with one seed, it covers other test documents but not other seeds" if test_noise_only else ""
-    return f"(95% interval {' to '.join(_limits(found))}{covers})"
-
-
-def _limits(found: Estimate) -> tuple[str, str]:
-    """With one decimal, or with as many as it takes to tell the two apart."""
-    decimals = max(1, -math.floor(math.log10(100 * (found.high - found.low))))
-    return f"{100 * found.low:.{decimals}f}", f"{100 * found.high:.{decimals}f}"
+    return f"(95% interval {' to '.join(percent_limits(found.low, found.high))}{covers})"

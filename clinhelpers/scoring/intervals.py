@@ -73,7 +73,7 @@ def resample(counts: NDArray) -> NDArray[np.float64]:
     """Totals of groups x ..., for each row of `sample_weights`."""
     flat = counts.reshape(len(counts), -1).astype(np.float64)
     totals = [weights @ flat for weights in sample_weights(len(counts))]
-    return np.concatenate(totals).reshape(-1, *counts.shape[1:])
+    return np.concatenate(totals).reshape(1 + RESAMPLES, *counts.shape[1:])
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,12 @@ class Estimate:
     why_no_interval: str = ""
 
 
+def percent_limits(low: float, high: float) -> tuple[str, str]:
+    """With one decimal, or with as many as it takes to tell the two apart."""
+    decimals = max(1, -math.floor(math.log10(100 * (high - low))))
+    return f"{100 * low:.{decimals}f}", f"{100 * high:.{decimals}f}"
+
+
 def share(
     hits: NDArray, groups: NDArray, seeded: bool = False, ungrouped_documents: int | None = None
 ) -> Scores:
@@ -116,8 +122,8 @@ def share(
     )
     totals = resample(counts)
     values = totals[:, :-1] / totals[:, -1:]
-    one_part = np.array([[1], [values[0].mean()], [len(hits)], [len(counts)]])
-    support = Support.of(kind, *one_part, ungrouped_documents=ungrouped_documents)
+    weight, value, cases, holders = np.array([[1], [values[0].mean()], [len(hits)], [len(counts)]])
+    support = Support.of(kind, weight, value, cases, holders, ungrouped_documents)
     return Scores(values, len(counts), seeded, support)
 
 

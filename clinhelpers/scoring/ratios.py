@@ -59,6 +59,12 @@ class Counts:
         values[1:][~ratio.chances[1:].any((1, 2))] = np.nan
         cases = 2 * ratio.chances[0] - ratio.hits[0] if ratio.kind == "f1" else ratio.chances[0]
         groups = np.count_nonzero(metric(self._occurs[:, :, labels].astype(np.float32)).chances, axis=0)
-        by_part = (by_seed.mean(0) for by_seed in (ratio.weights[0], ratio.parts[0], cases, groups))
-        support = Support.of(ratio.kind, *by_part, ungrouped_documents=self._ungrouped_documents)
+        support = Support.of(
+            ratio.kind,
+            ratio.weights[0].mean(0),
+            ratio.parts[0].mean(0),
+            cases.mean(0),
+            groups.mean(0),
+            self._ungrouped_documents,
+        )
         return Scores(values, len(self._occurs), self._seeded, support)
