@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from clinhelpers.cli.shared import AsJson, print_table
+from clinhelpers.cli.shared import AsJson, Encoding, print_table
 
 
 def score(
@@ -16,15 +16,19 @@ def score(
     strict: Annotated[
         bool, typer.Option("--strict", help="Count only well-formed IOB2 or IOBES entities.")
     ] = False,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Entity-level precision, recall and F1, by conlleval's rule."""
+    from clinhelpers.formats.decoding import decoding
     from clinhelpers.formats.predictions import read_predictions
     from clinhelpers.scoring.intervals import TOO_FEW_CASES, percent_limits
     from clinhelpers.scoring.tagged import score_tags
 
     notes: Counter[str] = Counter()
-    sentences = read_predictions(gold, predicted, notes)
+    with decoding(encoding) as decoded:
+        sentences = read_predictions(gold, predicted, notes)
+    notes.update(decoded.notes)
     sides = ([sentence.tags[side] for sentence in sentences] for side in (0, 1))
     found = score_tags(*sides, strict=strict, groups=[sentence.group for sentence in sentences])
     if as_json:

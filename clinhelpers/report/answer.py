@@ -108,8 +108,11 @@ def _speed_sentence(comparison: Comparison) -> str:
     fastest = max(
         [model, *(own for own in level[["model", "against"]].stack() if own in speeds)], key=speeds.get
     )
-    sentence = f"On this machine it reads about {float(f'{speeds[model]:.2g}'):,g} of these notes a second."
-    if (ratio := speeds[fastest] / speeds[model]) >= 1.5:
+    busy = comparison.speeds.set_index("model")["busy"]
+    where = "On this machine, while it was busy with other jobs," if busy[model] else "On this machine"
+    sentence = f"{where} it reads about {float(f'{speeds[model]:.2g}'):,g} of these notes a second."
+    are_comparable = not (busy[model] or busy[fastest])
+    if are_comparable and (ratio := speeds[fastest] / speeds[model]) >= 1.5:
         sentence += (
             f" {_spoken(fastest)} is {ratio:.1f} times as fast; to keep it instead, add: --choose {fastest}"
         )

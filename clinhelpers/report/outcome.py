@@ -85,7 +85,7 @@ class Outcome:
             return "span head"
         if not (vectors := self.record["settings"].get("vectors")):
             return ""
-        use = "cosine" if self.problem.task == "retrieval" else "linear probe"
+        use = vectors.get("similarity", "cosine") if self.problem.task == "retrieval" else "linear probe"
         cut = f", cut at {vectors['window']:,} tokens" * vectors["truncate"]
         pooled = "word" if self.problem.task == "tagging" else f"{vectors['pooling']}-token"
         return f"{use} on frozen {pooled} vectors{cut}"

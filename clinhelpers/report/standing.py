@@ -8,7 +8,7 @@ import pandas as pd
 from clinhelpers.report.cells import interval
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, message
-from clinhelpers.report.speed import machine
+from clinhelpers.report.speed import BUSY, machine
 from clinhelpers.report.table import INTERVAL, Table, filled, metric_title, percent
 from clinhelpers.scoring.intervals import estimate
 
@@ -28,6 +28,8 @@ def table(comparison: Comparison) -> Table:
             row["Notes a second"] = f"{float(f'{speeds.notes_per_second[model]:.3g}'):,g}"
         notes = ["chosen" * (outcome is comparison.chosen), "cheap baseline" * (not outcome.seeded)]
         notes += outcome.caveats
+        if model in speeds.index and speeds.busy[model]:
+            notes.append(BUSY)
         rows.append(row | {"Note": "; ".join(filter(None, notes))})
     rows += [{"Model": e.model, "Note": e.unavailable} for e in results.manifest.entries if not e.runs]
     columns = [
