@@ -53,6 +53,13 @@ def test_columns_of_0_and_1_are_the_labels_only_if_there_is_nothing_else(tmp_pat
     for name in ("female", "reviewed"):
         with pytest.raises(FormatError, match="Name the labels with label="):
             saved(tmp_path, "a.csv", content.format(name))
+    with pytest.raises(FormatError, match="Name the labels with label="):
+        saved(tmp_path, "a.csv", "text,gout,remark\na,1,checked\nb,0,checked\n")
+
+
+def test_a_space_after_each_separator_moves_no_span(tmp_path):
+    corpus = saved(tmp_path, "a.csv", "id, text, spans\n1, Has gout., \"[[4, 8, 'D']]\"\n")
+    assert mentions(corpus) == [[("gout", "D")]]
 
 
 @pytest.mark.parametrize(

@@ -270,6 +270,7 @@ def test_data_check_takes_the_columns(command, tmp_path):
         ("yes no NULL", 2),
         ("1.0 0.0 nan", 2),
         ("a b #N/A", 2),
+        ("1 0 #DIV/0!", 2),
         ("yes no NA", 3),
     ],
 )

@@ -19,8 +19,11 @@ _CANDIDATES = [
     *("cp1250", "big5", "shift_jis", "euc_kr"),
 ]
 # chardet says Windows-1252 for most files that it cannot place, damaged UTF-8 among them. Text that is
-# garbled in that way has other characters than these.
-_WESTERN = re.compile("[\x01-\x7f\xa0äöüßÄÖÜáàåçéèêëíîïñóôúÉµ°±²§×·½®™€•…–—‘’„“”«»]*")  # noqa: RUF001
+# garbled in that way has other characters than these, or has a sign where a letter belongs.
+_NOT_WESTERN = re.compile(
+    r"[^\x01-\x7f\xa0\xadäöüßÄÖÜáàåçéèêëíîïñóôúÉµ°±²³§×·½®™€•…–—‘’„“”«»]"  # noqa: RUF001
+    r"|\w[„“”•]\w|\w«|(?<!m)[²³]|\W\xad"
+)
 
 
 @dataclass
@@ -64,7 +67,7 @@ def encoding_of(content: bytes, path: Path) -> str:
         return "utf-8"
     if current.named and not encoding.startswith("utf-16"):
         encoding = current.named
-    elif _WESTERN.fullmatch(content.decode("cp1252", "replace")):
+    elif not _NOT_WESTERN.search(content.decode("cp1252", "replace")):
         encoding = "cp1252"
     elif not encoding.startswith(("utf-16", "gb18030")):
         raise undecodable(content, path, "utf-8", None if encoding == "windows-1252" else encoding)

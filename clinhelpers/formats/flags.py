@@ -29,15 +29,19 @@ def flag(cell: object) -> str | None:
 def only_flag_columns(frame: pd.DataFrame, columns: Columns) -> list[Hashable]:
     """The labels of a table that holds nothing else beside its texts, patients, splits and row ids."""
     rest = [name for name in columns.without_role(frame) if not _ROW_ID.fullmatch(str(name))]
-    if not rest or any(
-        _NO_FINDING.fullmatch(plain_name(name)) or not set(map(flag, frame[name].tolist())) <= {*FLAGS, None}
-        for name in rest
-    ):
+    if not rest or not all(_may_be_finding(name, frame[name]) for name in rest):
         raise SettingError(
             f"No column is called label. Name the labels with {argument('label')}: one column, or a column "
             f"of 0 and 1 for each label. For texts alone, give label=False. {column_list(frame)}"
         )
     return rest
+
+
+def _may_be_finding(name: Hashable, cells: pd.Series) -> bool:
+    """A column that says yes in every row is rather a remark, such as "checked"."""
+    words = set(map(flag, cells.tolist()))
+    is_constant = all(FLAGS.get(str(word)) for word in words)
+    return words <= {*FLAGS, None} and not is_constant and not _NO_FINDING.fullmatch(plain_name(name))
 
 
 def without_unfilled_forms(frame: pd.DataFrame, labels: list[Hashable]) -> pd.DataFrame:

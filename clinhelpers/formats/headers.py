@@ -53,7 +53,7 @@ def delimited_rows(path: Path, columns: Columns) -> Cells:
         if {len(cells) for _, cells in rows if cells} == {len(names)}:
             lines = split_rows(path, separator, quoted=False)
             return ((line, list(map(_unquoted, cells))) for line, cells in lines)
-    return split_rows(path, separator)
+    return split_rows(path, separator, spaced=0 < header.count(separator) == header.count(f"{separator} "))
 
 
 def under_header(

@@ -27,6 +27,7 @@ from clinhelpers.formats.label_cells import as_lists
 from clinhelpers.formats.span_cells import holds_spans, read_spans
 
 Labels = list[list[str] | None]
+_FORMULA_ERROR = re.compile(r"(?i)#(N/A|NV|[A-Z/]+0?[!?])")  # Such as #DIV/0! from a spreadsheet.
 _CODE_LIKE = re.compile(r"[A-Za-z]?\d[\w.-]+")
 
 
@@ -73,6 +74,7 @@ def read_answers(frame: pd.DataFrame, texts: list[str], columns: Columns, notes:
 
 
 def _read_labels(cells: list[Cell], is_plural: bool, columns: Columns) -> Answers:
+    cells = [None if isinstance(cell, str) and _FORMULA_ERROR.fullmatch(cell) else cell for cell in cells]
     if (lists := as_lists(cells, is_plural, columns.label_separator)) is None:
         return _read_one_each(cells, columns.empty)
     if not is_plural and {len(own) for own in lists if own} == {1}:  # doccano lists even one label.
@@ -104,7 +106,7 @@ def _read_one_each(cells: list[Cell], empty: Empty | None) -> Answers:
 def _without_markers(cells: list[Cell], empty: Empty | None) -> list[Cell]:
     """Among 0 and 1, or yes and no, NULL and the like are no class. Beside yes and no, NA may be one."""
     values = {flag(cell) for cell in set(map(str, filter(None, cells)))} - {None}
-    markers = {"#n/a", "#nv", "\\n"}
+    markers = {"\\n"}
     if values and values <= FLAGS.keys():
         is_typed = empty is None and not values <= {"0", "1", "true", "false"}
         markers = MISSING - ({"na", "n/a", "none"} if is_typed else set())

@@ -66,27 +66,29 @@ def read_table(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Ro
 
 def read_tables(parts: Mapping[str, Sequence[Path]], columns: Columns, notes: Counter[str]) -> pd.DataFrame:
     """Files by split, as one frame whose index is each row's file and line."""
-    frames: list[pd.DataFrame] = []
-    for split, paths in parts.items():
-        for path in paths:
-            frame = _read_whole(path, columns, notes)
-            if split != "all":
-                frame = frame[[name for name in frame if plain_name(name) != "split"]].assign(split=split)
-            names = {plain_name(name): name for name in (frames or [frame])[0]}
-            if names.keys() != set(map(plain_name, frame)) and suffix_of(path) not in JSON:
-                raise FormatError(path, None, f"its columns are not those of {frames[0].index[0][0].name}")
-            frames.append(frame.rename(columns={name: names.get(plain_name(name), name) for name in frame}))
-    return pd.concat(frames)
+    places, rows, names, first = [], [], dict[str, str](), None
+    for split, path in ((split, path) for split, paths in parts.items() for path in paths):
+        own = _filled_rows(path, columns, notes)
+        plain = {name: plain_name(name) for name in dict.fromkeys(name for _, row in own for name in row)}
+        plain = {name: key for name, key in plain.items() if split == "all" or key != "split"}
+        if first and names.keys() != set(plain.values()) and suffix_of(path) not in JSON:
+            raise FormatError(path, None, f"its columns are not those of {first.name}")
+        # Each column is spelt as in the first file that has it.
+        renamed = {name: names.get(key, name) for name, key in plain.items()}
+        names, first = {key: name for name, key in plain.items()} | names, first or path
+        for line, row in own:
+            places.append((path, line))
+            cells = {renamed[name]: cell for name, cell in row.items() if name in renamed}
+            rows.append(cells if split == "all" else cells | {"split": split})
+    return pd.DataFrame(rows, pd.Index(places, tupleize_cols=False), dtype=object)
 
 
-def _read_whole(path: Path, columns: Columns, notes: Counter[str]) -> pd.DataFrame:
+def _filled_rows(path: Path, columns: Columns, notes: Counter[str]) -> list[Row]:
     require_size(path)
-    places, rows, names, size = [], [], set[str](), 0
+    rows, names, size = [], set[str](), 0
     for line, row in read_table(path, columns, notes):
-        if all(cell is None for cell in row.values()):
-            continue
-        places.append((path, line))
-        rows.append(row)
+        if any(cell is not None for cell in row.values()):
+            rows.append((line, row))
         names.update(row)
         size += sum(len(cell) if isinstance(cell, str | bytes | list) else 1 for cell in row.values())
         if len(rows) > MAX_DOCUMENTS or len(names) > MAX_COLUMNS or size > MAX_FILE_BYTES:
@@ -94,7 +96,7 @@ def _read_whole(path: Path, columns: Columns, notes: Counter[str]) -> pd.DataFra
             raise FormatError(path, line, f"the table is over the limit of {limits}")
     if not rows:
         raise FormatError(path, None, "no note was found here")
-    return pd.DataFrame(rows, pd.Index(places, tupleize_cols=False), dtype=object)
+    return rows
 
 
 def _workbook_rows(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Row]:

@@ -106,11 +106,16 @@ def read_rows(path: Path, verbatim: bool = False) -> Iterator[tuple[int, list[st
             yield line, cells
 
 
-def split_rows(path: Path, separator: str, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Every row with its first line's number. Cells keep their spaces and line ends."""
+def split_rows(
+    path: Path, separator: str, quoted: bool = True, spaced: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Every row with its first line's number. Cells keep their line ends and, unless `spaced`, their spaces."""
     with open_text(path, "") as file:
         quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        reader, first = csv.reader(_unmarked(file), delimiter=separator, quoting=quoting, strict=True), 1
+        reader = csv.reader(
+            _unmarked(file), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
+        )
+        first = 1
         try:
             for row in reader:
                 yield first, row
