@@ -6,6 +6,7 @@ import shutil
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 import sentencepiece
 import torch
@@ -163,6 +164,10 @@ def test_a_run_says_that_it_replaced_a_fine_tuned_models_head(tiny, sample, tmp_
     ch.finetune(tiny(), sample, recipe={"epochs": 1}).save(tuned := tmp_path / "tuned")
     results = ch.evaluate(sample, [tuned, tiny(head=True)], recipe={"epochs": 1}, seeds=1, train_documents=16)
     assert [outcome.record.get("replaced_head") for outcome in results.outcomes] == [True, None, None]
+    results.save(tmp_path / "out")
+    rows = pd.read_csv(tmp_path / "out" / "results.csv")
+    assert set(rows["model"][rows["note"].str.contains("head was replaced", na=False)]) == {str(tuned)}
+    assert str(results.table()).count("head was replaced") == 1
 
 
 def test_a_save_that_fails_leaves_nothing_and_can_be_repeated(tiny, sample, tmp_path, monkeypatch):
