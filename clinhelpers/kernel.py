@@ -74,8 +74,11 @@ class _Interruption:
         self._cell_loop = None
 
     def _on_signal(self, *_: object) -> None:
-        if self._cell_loop and self.kernel.provisioner:
-            # A second Ctrl-C does not wait for a cell that is slow to stop.
-            stop = self.kernel.provisioner.kill if self._was_pressed else self.kernel.interrupt_kernel
-            asyncio.run_coroutine_threadsafe(stop(), self._cell_loop)
+        if self._cell_loop:
+            asyncio.run_coroutine_threadsafe(self._stop_cell(by_force=self._was_pressed), self._cell_loop)
         self._was_pressed = True
+
+    async def _stop_cell(self, by_force: bool) -> None:
+        """A second Ctrl-C does not wait for a cell that is slow to stop."""
+        if self.kernel.provisioner:
+            await (self.kernel.provisioner.kill() if by_force else self.kernel.interrupt_kernel())
