@@ -3,6 +3,7 @@
 import pickle
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import clinhelpers as ch
@@ -87,6 +88,13 @@ def test_the_named_encoding_reaches_annotated_files(tmp_path):
     (tmp_path / "a.txt").write_text("Má léčbu.", "cp1250")
     (tmp_path / "a.ann").write_text("T1\tTherapy 3 8\tléčbu\n", "cp1250")
     assert ch.load(tmp_path, encoding="cp1250").frequent_mentions() == {"Therapy": {"léčbu": 1}}
+
+
+def test_bytes_in_a_column_must_be_utf_8():
+    frame = pd.DataFrame({"text": [NOTES["de"].encode(), NOTES["de"].encode("cp1252")], "label": "x"})
+    assert ch.load(frame[:1])["all"]["text"] == [NOTES["de"]]
+    with pytest.raises(SettingError, match="bytes that are not UTF-8"):
+        ch.load(frame)
 
 
 @pytest.mark.parametrize("encoding", ["ansi-ish", "hex", 1252])

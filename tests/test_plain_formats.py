@@ -133,6 +133,12 @@ def test_an_i2b2_folder_keeps_its_splits_when_it_is_loaded_by_path(name):
     assert (found.summary(), found.access, found.registered) == (ch.load(name).summary(), "restricted", False)
 
 
+def test_a_note_with_tabs_is_no_table_and_doubtful_labels_do_not_block_notes(tmp_path):
+    (tmp_path / "a.txt").write_text("Report:\tChest film\nDate:\tnot given")
+    assert load_notes(tmp_path)["all"]["text"] == ["Report:\tChest film\nDate:\tnot given"]
+    assert load_notes(pd.DataFrame({"text": ["a", "b"], "label": ["x; y", "x"]}))["all"]["text"] == ["a", "b"]
+
+
 def test_plain_files_are_notes_and_annotated_ones_are_not(tmp_path, tiny):
     for number in range(6):
         (tmp_path / f"{number}.txt").write_text(f"Note {number}.\r\nBlood group O\r\nNo fever.")

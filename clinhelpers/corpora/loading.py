@@ -140,7 +140,10 @@ def as_corpus(source: Corpus | PathLike | InMemory) -> Corpus:
 def load_notes(source: PathLike | pd.DataFrame, **options: Any) -> Corpus:
     """Like `load`, but also takes notes without annotations: a table, or plain text files."""
     if isinstance(source, pd.DataFrame):
-        return load(source, label=None if Columns().find("label", filled_columns(source)) else False)
+        with suppress(SettingError):
+            if Columns().find("label", filled_columns(source)):
+                return load(source)
+        return load(source, label=False)
     if source in REGISTRY or not _exists(os.fspath(source)):
         return load(source, **options)
     with decoding(options.get("encoding")):
@@ -151,7 +154,7 @@ def load_notes(source: PathLike | pd.DataFrame, **options: Any) -> Corpus:
     with suppress(FormatError):  # A table keeps its labels, so that it is split as a study splits it.
         if suffix_of(path) in TABLES:
             return load(source, **options)
-    return load(source, **options | {"label": False})
+    return load(source, label=False, **options)
 
 
 def _exists(source: str | Path) -> bool:
@@ -246,7 +249,8 @@ def _load_files(path: Path, columns: Columns, **facts: Any) -> Corpus:
         )
     has_negative = any(row.labels == [NO_RELATION] for rows in splits.values() for row in rows)
     negative = NO_RELATION if has_negative else INOFFENSIVE if "germeval" in formats else None
-    return assemble(path.resolve().name, splits, notes, **facts | {"negative": negative})
+    facts["negative"] = negative
+    return assemble(path.resolve().name, splits, notes, **facts)
 
 
 def _require_no_columns(columns: Columns) -> None:

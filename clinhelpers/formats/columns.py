@@ -168,7 +168,10 @@ def plain_cell(cell: Any) -> Cell:
     if isinstance(cell, str):
         return cell.strip() or None
     if isinstance(cell, bytes):  # Parquet files from some databases have text so.
-        return plain_cell(cell.decode(errors="replace"))
+        try:
+            return plain_cell(cell.decode())
+        except UnicodeDecodeError:
+            raise SettingError("A column holds bytes that are not UTF-8. Decode it in a DataFrame.") from None
     if isinstance(cell, dict):  # Label Studio writes several choices so.
         return plain_cell(cell["choices"]) if "choices" in cell else [cell]
     if isinstance(cell, list | tuple | set | np.ndarray):

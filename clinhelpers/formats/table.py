@@ -42,6 +42,8 @@ def is_table(path: Path, opening: Sequence[str]) -> bool:
     header, suffix = header_line(opening, Columns()) or "", suffix_of(path)
     if suffix == ".csv" and "\t" not in header:
         return bool(header) or not is_tagged(opening)
+    if suffix == ".txt" and ":" in (header or "".join(opening[:1])):  # A note with "Report:" and a tab.
+        return False
     names = header.split("\t")
     if is_tagged(opening) or (named(names, WORD_NAMES) and not named(names, USUAL["text"])):
         return any(SENTENCE_ID.fullmatch(plain_name(name)) for name in names) and not is_tagged([header])

@@ -109,7 +109,7 @@ def read_rows(path: Path, verbatim: bool = False) -> Iterator[tuple[int, list[st
 def split_rows(
     path: Path, separator: str, quoted: bool = True, spaced: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """Every row with its first line's number. Cells keep their line ends and, unless `spaced`, their spaces."""
+    """Every row with its first line's number. If `spaced`, the spaces after a separator are dropped."""
     with open_text(path, "") as file:
         quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         reader = csv.reader(
