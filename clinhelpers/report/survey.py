@@ -11,9 +11,10 @@ from clinhelpers.corpora.tidy import shared_groups
 from clinhelpers.corpus import NO_PATIENTS, Corpus
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.probes.lengths import Lengths
+from clinhelpers.report.cells import with_interval
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, paragraphs
-from clinhelpers.report.table import INVENTED, Table, filled, metric_title, with_interval
+from clinhelpers.report.table import INVENTED, Table, filled, metric_title
 from clinhelpers.scoring.intervals import estimate
 from clinhelpers.training.splits import sample
 
@@ -128,7 +129,8 @@ def ranking_table(comparison: Comparison) -> Table:
     for outcome in sorted(results.outcomes, key=lambda outcome: -outcome.scores().values[0, 0]):
         found, model = estimate(outcome.scores()), outcome.entry.model
         fate = "fine-tuned next" if model in finalists else "dropped" if outcome.method else "cheap baseline"
-        rows.append({"Model": model, metric: with_interval(found.value, found.low, found.high), "Then": fate})
+        then = "; ".join(filter(None, [fate, outcome.replaced_head]))
+        rows.append({"Model": model, metric: with_interval(found), "Then": then})
     rows += [{"Model": e.model, "Then": e.unavailable} for e in results.manifest.entries if not e.runs]
     caption = f"{metric} (%) of a linear classifier on each unchanged encoder, with its 95% interval."
     for outcome in results.outcomes[:1]:

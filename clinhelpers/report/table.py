@@ -119,14 +119,6 @@ def percent(value: float | None) -> str:
     return "" if value is None or pd.isna(value) else f"{100 * value:.2f}"
 
 
-def interval(low: float, high: float) -> str:
-    return "" if pd.isna(low) else f"[{100 * low:.1f}, {100 * high:.1f}]"
-
-
-def with_interval(value: float, low: float, high: float) -> str:
-    return f"{percent(value)} {interval(low, high)}".strip()
-
-
 def p_value(p: float) -> str:
     return "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
