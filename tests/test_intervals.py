@@ -14,9 +14,10 @@ from typer.testing import CliRunner
 
 import clinhelpers as ch
 from clinhelpers.cli import app
+from clinhelpers.problem import Problem
 from clinhelpers.report.cells import interval, interval_clause, with_interval
 from clinhelpers.report.scores import holm
-from clinhelpers.scoring import entities
+from clinhelpers.scoring import classes, entities
 from clinhelpers.scoring.intervals import Estimate, difference, estimate, group_ordinals, share
 from clinhelpers.scoring.ratios import Counts
 from clinhelpers.scoring.support import Support
@@ -140,8 +141,15 @@ def test_unseen_cases_are_spread_over_labels_in_the_worst_way():
         bounds=[(0, 0.99)] * 3,
         constraints={"type": "ineq", "fun": lambda unseen: cases @ np.log1p(-unseen) - np.log(0.025)},
     )
-    support = Support("share", weights, np.ones(3), cases, cases)
+    support = Support("share", weights, np.ones(3), cases, cases, cases.sum())
     assert support.unseen_shift(0, 0.025) == pytest.approx(-worst.fun, abs=1e-4)
+
+
+def test_labels_that_share_their_patients_do_not_count_them_again():
+    five_labels = Counts(np.ones((10, 1, 5, 3)), seeded=False)
+    problem = Problem("classification", tuple("abcde"), "macro_f1")
+    found = estimate(five_labels.scores(partial(classes.ratio, problem, metric="macro_recall")))
+    assert limits(found) == pytest.approx(exact(10, 10))
 
 
 def test_without_seeds_the_paired_test_is_students():

@@ -9,7 +9,7 @@ import pandas as pd
 from clinhelpers.report.cells import with_interval
 from clinhelpers.report.outcome import Outcome
 from clinhelpers.report.results import Results
-from clinhelpers.report.table import Table, percent
+from clinhelpers.report.table import Table, filled, percent
 from clinhelpers.scoring.calibration import calibration_error, claims, reliability, squared_errors
 from clinhelpers.scoring.curves import Scored
 from clinhelpers.scoring.intervals import estimate, share
@@ -30,6 +30,7 @@ def table(results: Results) -> Table:
             | {
                 "Calibration error": percent(gap),
                 "Brier score": with_interval(brier),
+                "Note": "; ".join(outcome.caveats),
             }
         )
     if not rows:
@@ -38,7 +39,9 @@ def table(results: Results) -> Table:
         "The calibration error is the mean gap between what was said and what came true, over ten ranges. "
         "With few documents even a perfect model has one. The Brier score is the mean squared error."
     ]
-    return Table("calibration", pd.DataFrame(rows), f"In percent; lower is better. {results.data}", notes)
+    return Table(
+        "calibration", filled(rows, list(rows[0])), f"In percent; lower is better. {results.data}", notes
+    )
 
 
 def figure(results: Results) -> "Figure | None":

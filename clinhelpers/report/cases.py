@@ -34,7 +34,9 @@ def case_table(results: Results) -> Table:
         kinds = pd.DataFrame([kinds for *_, kinds in cases])
         kinds["in the longest tenth of texts"] = np.take(lengths, owners) > np.quantile(lengths, 0.9)
         for kind, own in ((kind, own.to_numpy(bool)) for kind, own in kinds.items() if own.any()):
-            found = estimate(share(right[own], groups[owners[own]]))
+            found = estimate(
+                share(right[own], groups[owners[own]], ungrouped_documents=outcome.ungrouped_documents)
+            )
             rows.append(
                 {"Corpus": outcome.entry.corpus, "Model": outcome.entry.model, "Kind of case": kind}
                 | {"Cases": f"{own.sum():,}", "Found (%)": with_interval(found)}

@@ -1,15 +1,16 @@
 """Maps of classes, and the purity of their neighbourhoods."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from clinhelpers.probes.maps import NEIGHBOURS, PURITIES, purity
-from clinhelpers.report.cells import with_interval
+from clinhelpers.report.cells import interval_note, with_interval
 from clinhelpers.report.scores import tidy
 from clinhelpers.report.table import INVENTED, Table, filled, percent
-from clinhelpers.scoring.intervals import estimate
+from clinhelpers.scoring.intervals import Estimate, estimate
 from clinhelpers.study.measurements import Measurement
 
 if TYPE_CHECKING:
@@ -54,9 +55,17 @@ def score_rows(found: Sequence[Measurement]) -> pd.DataFrame:
         pooling = f", {one.settings['pooling']} pooling" if one.settings else ""
         row = {"corpus": one.corpus, "protocol": f"{NEIGHBOURS} neighbours{pooling}", "split": "all"}
         for name in PURITIES:
-            score = vars(estimate(purity(_points(one), name))) if one.run else {}
-            note = one.unavailable or "invented data" * one.invented
-            rows.append({**row, "model": one.model, "metric": name, **score, "note": note})
+            found = estimate(purity(_points(one), name)) if one.run else Estimate(math.nan)
+            notes = [one.unavailable or "invented data" * one.invented, interval_note(found)]
+            rows.append(
+                {
+                    **row,
+                    "model": one.model,
+                    "metric": name,
+                    **vars(found),
+                    "note": "; ".join(filter(None, notes)),
+                }
+            )
     return tidy(rows)
 
 

@@ -79,10 +79,13 @@ def support(
     ungrouped_documents: int | None = None,
 ) -> Support:
     """Of the mean of these areas, one per column. AUPRC rests on the positives, AUROC on the rarer side."""
-    sides = [gold] if metric == "auprc" else [gold, ~gold]
-    cases = np.min([side.sum(0) for side in sides], axis=0)
-    holders = [[np.count_nonzero(np.bincount(groups[rows])) for rows in side.T] for side in sides]
-    return Support.of("graded", np.isfinite(values), values, cases, np.min(holders, 0), ungrouped_documents)
+    sides = np.stack([gold] if metric == "auprc" else [gold, ~gold])
+    side, row, column = np.nonzero(sides)
+    holders = np.zeros((len(sides), groups.max() + 1, gold.shape[1]), bool)
+    holders[side, groups[row], column] = True
+    cases = sides.sum(1).min(0)
+    rarer = np.where(holders[0].sum(0) <= holders[-1].sum(0), holders[0], holders[-1])
+    return Support.of("graded", np.isfinite(values), values, cases, rarer, ungrouped_documents)
 
 
 def _steps(gold: NDArray[np.bool_], scores: NDArray, groups: NDArray, count: int, metric: str) -> list[Any]:

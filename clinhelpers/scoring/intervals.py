@@ -91,7 +91,7 @@ class Scores:
 
     @property
     def has_enough_cases(self) -> bool:
-        return self.groups >= 2 and self.support.groups.sum() >= 2
+        return self.groups >= 2 and self.support.all_groups >= 2
 
 
 @dataclass(frozen=True)
@@ -122,8 +122,8 @@ def share(
     )
     totals = resample(counts)
     values = totals[:, :-1] / totals[:, -1:]
-    weight, value, cases, holders = np.array([[1], [values[0].mean()], [len(hits)], [len(counts)]])
-    support = Support.of(kind, weight, value, cases, holders, ungrouped_documents)
+    weight, value, cases = np.array([[1], [values[0].mean()], [len(hits)]])
+    support = Support.of(kind, weight, value, cases, np.ones((len(counts), 1)), ungrouped_documents)
     return Scores(values, len(counts), seeded, support)
 
 

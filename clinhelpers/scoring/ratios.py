@@ -58,13 +58,7 @@ class Counts:
         # A bootstrap sample that drew no case has no score. A zero would pass for a bad one.
         values[1:][~ratio.chances[1:].any((1, 2))] = np.nan
         cases = 2 * ratio.chances[0] - ratio.hits[0] if ratio.kind == "f1" else ratio.chances[0]
-        groups = np.count_nonzero(metric(self._occurs[:, :, labels].astype(np.float32)).chances, axis=0)
-        support = Support.of(
-            ratio.kind,
-            ratio.weights[0].mean(0),
-            ratio.parts[0].mean(0),
-            cases.mean(0),
-            groups.mean(0),
-            self._ungrouped_documents,
-        )
+        holders = metric(self._occurs[:, :, labels].astype(np.float32)).chances > 0
+        weights, parts, cases = (by_seed.mean(0) for by_seed in (ratio.weights[0], ratio.parts[0], cases))
+        support = Support.of(ratio.kind, weights, parts, cases, holders.mean(1), self._ungrouped_documents)
         return Scores(values, len(self._occurs), self._seeded, support)

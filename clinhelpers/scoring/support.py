@@ -26,6 +26,7 @@ class Support:
         values: Each part's own score.
         cases: What can change that score. For recall these are the positives, not all documents.
         groups: How many patients or source documents hold those cases.
+        all_groups: How many hold a case of any part.
     """
 
     kind: Kind
@@ -33,6 +34,7 @@ class Support:
     values: NDArray[np.float64]
     cases: NDArray[np.float64]
     groups: NDArray[np.float64]
+    all_groups: float
 
     @classmethod
     def of(
@@ -41,18 +43,20 @@ class Support:
         weights: NDArray,
         values: NDArray,
         cases: NDArray,
-        groups: NDArray,
+        holders: NDArray,
         ungrouped_documents: int | None = None,
     ) -> "Support":
         """Leaves out the parts that have no weight or no case.
 
-        Give `ungrouped_documents` where the groups are only blocks of rows. Each document then counts.
+        `holders` is groups x parts, and 1 where the group holds a case of the part. Give
+        `ungrouped_documents` where the groups are only blocks of rows. Each document then counts as a group.
         """
-        if ungrouped_documents:
-            groups = np.minimum(cases, ungrouped_documents)
         kept = (weights > 0) & (cases > 0)
-        shares = weights / (weights.sum() or 1)
-        return cls(kind, shares[kept], values[kept], cases[kept], groups[kept])
+        shares, cases, holders = weights[kept] / (weights.sum() or 1), cases[kept], holders[:, kept]
+        groups, all_groups = holders.sum(0), holders.max(1, initial=0).sum()
+        if ungrouped_documents:
+            groups, all_groups = (np.minimum(own, ungrouped_documents) for own in (cases, cases.sum()))
+        return cls(kind, shares, values[kept], cases, groups, all_groups)
 
     @classmethod
     def mean(cls, supports: Sequence["Support"], weights: Sequence[float]) -> "Support":
@@ -61,7 +65,8 @@ class Support:
             (own.weights * weight / (sum(weights) or 1), own.values, own.cases, own.groups)
             for own, weight in zip(supports, weights, strict=True)
         ]
-        return cls(supports[0].kind, *map(np.concatenate, zip(*parts, strict=True)))
+        shares, values, cases, groups = map(np.concatenate, zip(*parts, strict=True))
+        return cls(supports[0].kind, shares, values, cases, groups, sum(own.all_groups for own in supports))
 
     @property
     def least_variance(self) -> float:
@@ -78,30 +83,31 @@ class Support:
         n cases miss a kind that makes up a share u with probability (1 - u)^n. This takes the u at which
         that is `tail`. For a score of 0 or 1 it gives Clopper and Pearson's exact interval.
         """
-        right, cases = self._share_right, self._independent_cases
-        room = self.weights * abs(towards - self.values)
+        right, room = self._share_right, self.weights * abs(towards - self.values)
         if not (movable := room > 0).any():
             return 0.0
-        unseen = np.zeros(len(room))
-        unseen[movable] = _worst_shares(room[movable], cases[movable], tail)
-        moved = right + unseen * (towards - right)
+        mistakes = self.cases * np.minimum(right, 1 - right)
+        # The unseen cases may be each part's own, or lie in groups that fail in all parts at once.
+        by_part = np.zeros(len(room))
+        cases = self._independent(self.groups, self.cases, mistakes)
+        by_part[movable] = _worst_shares(room[movable], cases[movable], tail)
+        in_all = 1 - tail ** (1 / self._independent(self.all_groups, self.cases.sum(), mistakes.sum()))
+        moved = right + np.array([by_part, np.full(len(room), in_all)]) * (towards - right)
         values = 2 * moved / (1 + moved) if self.kind == "f1" else moved
-        return float(self.weights @ abs(values - self.values))
+        return float(max(abs(values - self.values) @ self.weights))
 
     @property
     def _share_right(self) -> NDArray[np.float64]:
         """For F1, the true positives among the true positives, false positives and false negatives."""
         return self.values / (2 - self.values) if self.kind == "f1" else self.values
 
-    @property
-    def _independent_cases(self) -> NDArray[np.float64]:
+    def _independent(self, groups: NDArray | float, cases: NDArray, mistakes: NDArray) -> NDArray[np.float64]:
         """Without mistakes, nothing shows whether a group's cases fail together, so a group counts once.
 
         The more mistakes there are, the better the bootstrap sees that, and the less this bound is needed.
         """
-        right = self._share_right
-        counted = self.groups * (1 + self.cases * np.minimum(right, 1 - right) / _MISTAKES_PER_RECOUNT)
-        return counted if self.kind == "graded" else np.minimum(counted, self.cases)
+        counted = groups * (1 + mistakes / _MISTAKES_PER_RECOUNT)
+        return counted if self.kind == "graded" else np.minimum(counted, cases)
 
 
 def _worst_shares(room: NDArray, cases: NDArray, tail: float) -> NDArray[np.float64]:
