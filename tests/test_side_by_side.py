@@ -28,7 +28,6 @@ from clinhelpers.study.run import Run
 from clinhelpers.study.workload import Pace, Workload, workload
 
 GB = 10**9
-ON_CPU = {"device": "cpu", "executor": "auto"}
 
 
 @pytest.fixture
@@ -51,7 +50,7 @@ def machine(monkeypatch, tmp_path):
 
 def study(model, size=None, **parameters):
     """`size` holds the configuration that the tiny checkpoint pretends to have."""
-    settings = ch.Settings("biobert", corpora="sample-conll", models=model, **ON_CPU | parameters)
+    settings = ch.Settings("biobert", corpora="sample-conll", models=model, device="cpu", **parameters)
     own = ch.Study.from_settings(settings)
     if size:
         own.checkpoints[model].config.update(size.to_dict())
@@ -164,7 +163,7 @@ def test_a_dry_run_counts_the_workers_and_says_that_the_machine_is_busy(machine,
     monkeypatch.setattr(forecast, "_measure", lambda *_: Pace(600, 0, 0))
     monkeypatch.setattr("clinhelpers.encoder.sharing._PATIENCE_SECONDS", 0)
     with using_device("cpu"):
-        print_forecast(ch.Settings("biobert", corpora="sample-conll", models=tiny(), seeds=8, **ON_CPU))
+        print_forecast(ch.Settings("biobert", corpora="sample-conll", models=tiny(), seeds=8, device="cpu"))
     said = capsys.readouterr().out
     assert "about 20 minutes on this machine's cpu, 4 at a time" in said
     assert "on a busy machine" in said
@@ -189,7 +188,7 @@ def test_workers_give_the_scores_of_one_process_from_notes_in_memory(tiny, tmp_p
     monkeypatch.setattr(pool, "_Worker", lambda *given: started.append(given) or start(*given))
     monkeypatch.setattr(batch, "plan_layout", lambda _: Layout(2, 1))
     for _ in range(2):  # The second finds everything stored.
-        found = ch.evaluate(notes, tiny(), **options, executor="auto")
+        found = ch.evaluate(notes, tiny(), **options)
         pd.testing.assert_frame_equal(found.scores, here.scores, check_exact=True)
     assert started == [(None, 1)] * 2
     assert "Runs, 2 at a time" in capsys.readouterr().err
@@ -204,7 +203,7 @@ from clinhelpers.study import batch, layout
 print("started", flush=True)
 batch.plan_layout = lambda _: layout.Layout(1, 1)
 try:
-    ch.evaluate("sample-conll", sys.argv[1], recipe={"epochs": 300}, seeds=2, device="cpu", executor="auto")
+    ch.evaluate("sample-conll", sys.argv[1], recipe={"epochs": 300}, seeds=2, device="cpu")
 except KeyboardInterrupt:
     print("interrupted")
 """

@@ -12,7 +12,7 @@ from clinhelpers.encoder.device import Hardware
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.embedding import Embedder
 
-METHOD_VERSION = 2
+METHOD_VERSION = 1
 _REPEATS = 3
 
 
@@ -22,10 +22,8 @@ def time_notes(
     """From text to last hidden states, on the same sample for every model, scaled to the mean note."""
     texts = [row.text for row in corpus.training_documents()]
     own = first_of(list(dict.fromkeys(texts)), 1_000_000 if hardware.on_cuda else 6_000)
-    embedder, notes = (
-        Embedder(checkpoint, recipe, str(hardware.device)),
-        sum(map(len, own)) / np.mean(list(map(len, texts))),
-    )
+    embedder = Embedder(checkpoint, recipe, str(hardware.device), bare=True)
+    notes = sum(map(len, own)) / np.mean(list(map(len, texts)))
     embedder(own[:1])
     speeds = sorted(notes / meter.seconds(lambda: embedder(own), hardware) for _ in range(_REPEATS))
     found = {"notes_per_second": speeds[_REPEATS // 2], "slowest": speeds[0], "fastest": speeds[-1]}

@@ -101,7 +101,8 @@ def _measure(run: Run, checkpoint: Checkpoint, device: str) -> Pace:
     )
     size, started = text_bytes(documents), time.perf_counter()
     if not run.is_seeded:
-        embedder, texts = Embedder(checkpoint, run.recipe, device), [row.text for row in documents]
+        embedder = Embedder(checkpoint, run.recipe, device, bare=run.problem.task == "tagging")
+        texts = [row.text for row in documents]
         return Pace(time.perf_counter() - started, 0, timed(lambda: embedder(texts), hardware)[1] / size)
     kind, recipe = choose_model(run.problem.task, checkpoint, run.changed(epochs=2).recipe, run.splits.train)
     model = kind.untrained(checkpoint, run.problem, recipe, 0, device)

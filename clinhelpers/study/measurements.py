@@ -11,6 +11,7 @@ import pandas as pd
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.sharing import using_device, wait_for_quiet, watched
+from clinhelpers.encoder.version import ENGINE_VERSION
 from clinhelpers.errors import RunsFailed, Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.study.batch import Batch
@@ -105,6 +106,7 @@ def _time_each(
     # Unlike a score, a speed belongs to the machine and the libraries.
     machine = {
         "engine": {**hardware.describe(), "flash": hardware.flash},
+        "engine_version": ENGINE_VERSION,
         "libraries": [version("torch"), version("transformers")],
     }
     for name, checkpoint in checkpoints.items():

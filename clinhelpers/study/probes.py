@@ -13,6 +13,7 @@ from clinhelpers.document import Document
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.sharing import using_device
+from clinhelpers.encoder.version import ENGINE_VERSION
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.probes import maps, masked, text_latency
 from clinhelpers.recipe import Recipe
@@ -109,6 +110,7 @@ class Probes:
         settings = {
             "probe": "adaptation",
             "method": MaskedModel.METHOD_VERSION,
+            "engine_version": ENGINE_VERSION,
             "checkpoint": checkpoint.identity,
             "documents": fingerprint(documents),
             **plan.model_dump(exclude={"recipe": NOT_IN_KEY}),
@@ -207,6 +209,7 @@ class Probes:
         settings = {
             "probe": "top-k",
             "method": [masked.METHOD_VERSION, MaskedModel.METHOD_VERSION],
+            "engine_version": ENGINE_VERSION,
             "checkpoint": checkpoint.identity,
             "documents": fingerprint(documents),
             **one.settings,
