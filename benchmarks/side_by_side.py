@@ -15,7 +15,7 @@ from clinhelpers.encoder.device import Hardware
 RECIPE = ch.Recipe(epochs=2, learning_rate=3e-4, batch_size=16)
 
 
-def main(seeds: int = 4, sentences: int = 1500) -> None:
+def main(seeds: int = 4, sentences: int = 1200) -> None:
     corpus, outcomes = some("ncbi-disease", train=sentences, validation=200, test=300), {}
 
     def study(executor: str, **options: object) -> None:

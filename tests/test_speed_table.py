@@ -10,6 +10,7 @@ from conftest import SIZE
 
 import clinhelpers as ch
 from clinhelpers.encoder import meter
+from clinhelpers.encoder.allowance import using_threads
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
@@ -70,7 +71,16 @@ def test_our_rows_time_the_path_that_predict_takes(tiny, clock, monkeypatch):
 
     monkeypatch.setattr(Encoder, "infer", counted)
     ch.latency(tiny(), 16, documents=100, device="cpu")  # No variable length is below 16.
-    assert sum(read) == 2 * (1 + 3) * 100 * 16
+    assert sum(read) == 2 * ((1 + 3) * 100 * 16 + max(read))  # A warm-up, three passes, and one pack.
+
+
+def test_our_peak_memory_counts_activations_when_packs_run_in_several_threads(tiny, clock):
+    peaks = []
+    for threads in (1, 2):
+        with using_threads(threads):
+            rows = ch.latency(tiny(), 128, documents=128, repeats=1, device="cpu")
+        peaks.append(rows.set_index(["path", "lengths"])["peak_memory_gb"]["clinhelpers", "fixed"])
+    assert peaks[1] >= 0.99 * peaks[0]
 
 
 def test_a_stock_bigbird_is_sparse_again_after_short_documents(tiny, tmp_path):

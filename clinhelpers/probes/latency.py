@@ -134,6 +134,10 @@ class Stock:
             inputs = pad(Part(documents[first : first + batch]), self.model.config.pad_token_id or 0)
             self.model(**{name: self.hardware.send(array) for name, array in inputs.items()})
 
+    def warm_up(self, documents: Sequence[Ids], batch: int) -> float:
+        """Makes one pass, and returns the peak of its tensors in bytes."""
+        return meter.peak_bytes(partial(self.run, documents, batch), self.hardware)
+
 
 class Ours:
     """The path that `predict` and `embed` take. It makes its own packs, so there is no batch to choose."""
@@ -150,6 +154,14 @@ class Ours:
         for _ in self.encoder.infer(Part(documents)):
             pass
 
+    def warm_up(self, documents: Sequence[Ids], batch: int) -> float:
+        """The peak is that of the fullest pack, because torch's profiler sees no packs in other threads."""
+        self.run(documents, batch)
+        longest_first = sorted(documents, key=len, reverse=True)
+        packs = ([longest_first[row] for row in rows] for rows in self.encoder.packs(longest_first))
+        fullest = max(packs, key=lambda pack: sum(map(len, pack)))
+        return meter.peak_bytes(partial(self.run, fullest, batch), self.hardware)
+
 
 def describe(path: Stock | Ours) -> dict[str, Any]:
     """How a path runs. Its precision is "mixed" if it computes in half precision from fp32 weights."""
@@ -163,8 +175,9 @@ def _measure(path: Stock | Ours, documents: Sequence[Ids], repeats: int) -> dict
     facts: dict[str, Any] = {"documents": len(documents)}
     try:
         facts |= path.plan(documents)
-        work = partial(path.run, documents, facts.get("batch", 0))
-        peak = meter.peak_bytes(work, path.hardware) + path.model.get_memory_footprint()  # Also the warm-up.
+        batch = facts.get("batch", 0)
+        peak = path.warm_up(documents, batch) + path.model.get_memory_footprint()
+        work = partial(path.run, documents, batch)
         speeds = [
             sum(map(len, documents)) / 1000 / meter.seconds(work, path.hardware) for _ in range(repeats)
         ]

@@ -23,7 +23,10 @@ def speed_table(timings: pd.DataFrame) -> Table:
 
 
 def memory_table(timings: pd.DataFrame) -> Table:
-    caption = "Peak memory of weights and tensors in those passes. On a GPU, stock takes 90% of what fits."
+    caption = (
+        "Peak memory of weights and tensors in those passes. On a GPU, stock takes 90% of what fits. "
+        "Ours is for one pack; on a CPU, each thread may hold a pack of short documents."
+    )
     return _wide("memory", timings, _memory_cell, caption)
 
 
