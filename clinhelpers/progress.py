@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,9 @@ def progress_bar(description: str, total: int | None, unit: str, wanted: bool = 
 
 def report_to(report: Callable[[float], None]) -> None:
     """For a worker, whose bars would be drawn over the others': it reports the share that is done instead."""
+    from tqdm import std
+
+    std.tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a worker that is ended would leak.
     global _report
     _report = report
 
@@ -34,6 +38,8 @@ def _reporting_bar(report: Callable[[float], None], total: int | None) -> Any:
     from tqdm import std
 
     class ReportingBar(std.tqdm):
+        monitor_interval = 0  # Otherwise each such class starts a thread.
+
         def display(self, *_: Any, **__: Any) -> None:
             if self.total and not self.pos:  # Only the outermost bar.
                 report(self.n / self.total)

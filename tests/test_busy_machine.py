@@ -9,6 +9,8 @@ import pytest
 import clinhelpers as ch
 from clinhelpers.encoder import sharing
 from clinhelpers.encoder.sharing import using_device, watched
+from clinhelpers.report import answer, standing
+from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.speed import BUSY, machine, speed_table
 from clinhelpers.report.text_speed import latency_table
 from clinhelpers.study.store import Store
@@ -79,3 +81,11 @@ def test_the_latency_on_texts_is_marked_as_busy(tiny):
     with using_device("cpu"):
         table = latency_table(ch.Probes(settings).latency())
     assert set(table.frame["Note"]) == {BUSY}
+
+
+def test_a_comparison_finishes_on_a_busy_machine_and_says_so(tiny):
+    comparison = Comparison(ch.Settings("your_notes", models=tiny(), seeds=1, epochs=1, device="cpu"))
+    with using_device("cpu"):
+        notes = standing.table(comparison).frame.set_index("Model")["Note"]
+    assert [model for model, note in notes.items() if BUSY in note] == [tiny()]
+    assert "while it was busy" in answer._speed_sentence(comparison)

@@ -222,4 +222,4 @@ def test_a_script_without_a_guard_shows_progress_and_ends_its_workers_at_ctrl_c(
         os.killpg(child.pid, signal.SIGINT)  # A terminal sends it to the whole group.
     assert child.communicate()[0].split() == ["started", "interrupted"]
     assert [worker.is_running() for worker in workers] == [False]
-    assert "Traceback" not in log.read_text(errors="replace")
+    assert not re.search("Traceback|leaked", log.read_text(errors="replace"))
