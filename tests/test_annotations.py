@@ -14,6 +14,7 @@ from test_formats import write
 import clinhelpers as ch
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.standoff import ELSEWHERE, MOSTLY_WRONG, MOVED, NO_TEXT, RESPELT, UNREADABLE
+from clinhelpers.output.record import Record
 
 INPUTS = Path(__file__).parent / "inputs"
 GOUT, COLCHICINE, WHEEZE = ("Gout", "Symptom"), ("colchicine", "Drug"), ("Wheeze", "Symptom")
@@ -263,6 +264,26 @@ def test_i2b2_concepts_follow_the_same_limits(tmp_path):
     write(tmp_path, "a.con", 'c="gout" 1:0 1:0||t="x"\nc="rash" 1:2 1:2||t="x"\nc="itch" 9:0 9:0||t="x"')
     corpus = ch.load(tmp_path)
     assert (gold(corpus), corpus.notes) == ([[("gout", "x"), ("rash", "x")]], {NO_TEXT.note: 1})
+
+
+@pytest.mark.parametrize("out", ["result", "train"])
+def test_a_report_in_the_corpus_folder_is_not_read_and_notes_beside_it_are(tmp_path, out):
+    for split in ("train", "test"):
+        as_brat(tmp_path / split, [(f"{TEXT} {split}", SOUND)])
+    before = ch.load(tmp_path)
+    write(tmp_path / out, "model/vocab.txt", "[PAD]")
+    Record(tmp_path / out, {"model/vocab.txt": ["0"]}).write()
+    after = ch.load(tmp_path)
+    assert (after.digest, after.notes) == (before.digest, before.notes)
+
+
+@pytest.mark.parametrize("out", ["result", "."])
+def test_a_report_beside_a_table_is_not_read(tmp_path, out):
+    write(tmp_path, "notes.csv", "text,label\na,x\nb,y\n")
+    write(tmp_path / out, "errors.csv", "text,label\nc,z\n")
+    Record(tmp_path / out, {"errors.csv": ["0"]}).write()
+    corpus = ch.load(tmp_path)
+    assert (gold(corpus), corpus.notes) == ([["x"], ["y"]], {})
 
 
 def prodigy(text, answer="accept", **task):

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.text import MAX_FILE_BYTES, TOO_LARGE, read_bytes, suffix_of
+from clinhelpers.output.record import STATE, Record
 
 _ENDINGS = (".zip", ".tar.gz", ".tgz", ".tar")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, UnicodeError)
@@ -34,15 +35,24 @@ class File:
 
 
 def find_files(folder: Path, *suffixes: str) -> list[Path]:
-    """The visible files with these suffixes below a folder, sorted by path."""
-    found = []
+    """The visible files with these suffixes below a folder, sorted by path, without earlier reports."""
+    found, reports = [], set[Path]()
     for parent, folders, names in os.walk(folder):
+        if STATE in folders:
+            reports |= written_files(Path(parent))
         folders[:] = filterfalse(_is_hidden_name, folders)
         # Comparing names first saves making a Path of each file.
         wanted = (name for name in names if any(suffix in name.lower() for suffix in suffixes))
         found += [Path(parent, name) for name in wanted if not _is_hidden_name(name)]
-    visible = (path for path in found if suffix_of(path) in suffixes and path.is_file())
+    visible = (
+        path for path in found if suffix_of(path) in suffixes and path.is_file() and path not in reports
+    )
     return sorted(visible, key=lambda path: path.parts)
+
+
+def written_files(folder: Path) -> set[Path]:
+    """Those that clinhelpers wrote into an output folder. A user's notes may lie beside them."""
+    return {folder / name for name in Record.read(folder).checksums}
 
 
 def note_files(source: Path, *suffixes: str) -> list[Path]:

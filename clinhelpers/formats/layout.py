@@ -5,12 +5,13 @@ from collections import Counter
 from pathlib import Path
 
 from clinhelpers.errors import FormatError
-from clinhelpers.formats.archive import is_archive, is_readme, without_suffix
+from clinhelpers.formats.archive import is_archive, is_readme, without_suffix, written_files
 from clinhelpers.formats.cas import holds_cas
 from clinhelpers.formats.detect import find_annotations, is_read_whole
 from clinhelpers.formats.known import unknown_format
 from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, names_text, opening_lines
 from clinhelpers.formats.text import suffix_of
+from clinhelpers.output.record import STATE
 
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
 ALL_SUFFIXES = sorted({*_SUFFIXES, *TABLES, ".ann", ".con", ".xml", ".xmi"})
@@ -29,7 +30,7 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     """Files or folders by split, going by their names. A source without such names is the split "all"."""
     if not source.is_dir():
         return {"all": [source]}
-    entries = sorted(path for path in source.iterdir() if not path.name.startswith((".", "~$")))
+    entries = _entries(source)
     if concepts := find_annotations(source)[1]:
         if archives := sum(map(is_archive, entries)):
             notes["archives in the folder not searched for annotations"] += archives
@@ -71,11 +72,19 @@ def find_splits(source: Path, notes: Counter[str]) -> dict[str, list[Path]]:
     return {split: paths for split, paths in splits.items() if paths}
 
 
+def _entries(folder: Path) -> list[Path]:
+    """What a folder holds, without hidden files, Excel's lock files and earlier reports."""
+    reports = written_files(folder)
+    visible = (path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    own = (path for path in visible if path not in reports)
+    return sorted(path for path in own if named_splits(path) or not (path / STATE).is_dir())
+
+
 def _split_folders(entries: list[Path]) -> dict[str, list[Path]]:
     """As in train/data.csv and test/data.csv."""
     splits: dict[str, list[Path]] = {}
     for folder in (path for path in entries if path.is_dir() and len(named_splits(path)) == 1):
-        if files := _corpus_files(sorted(own for own in folder.iterdir() if suffix_of(own) in TABLES)):
+        if files := _corpus_files([own for own in _entries(folder) if suffix_of(own) in TABLES]):
             splits.setdefault(named_splits(folder)[0], []).extend(files)
     return splits
 
