@@ -10,11 +10,17 @@ import psutil
 import torch
 
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_IMPORTED_IN = os.getpid()
+
+
+def is_forked() -> bool:
+    """Such a process gets one thread: with more, it would wait for ever for those of its parent."""
+    return os.getpid() != _IMPORTED_IN
 
 
 def allowed_cores() -> int:
     """Within the CPU affinity, a container's quota and a Slurm allocation."""
-    cores = loky.cpu_count()
+    cores = 1 if is_forked() else loky.cpu_count()
     return min(cores, _slurm_cpus() or cores)
 
 

@@ -1,7 +1,6 @@
 """Work as it goes to an executor: without any text, and with a failure as a plain sentence."""
 
 import io
-import os
 import pickle
 import threading
 from collections.abc import Callable
@@ -14,11 +13,11 @@ from typing import Any, NamedTuple
 import torch
 
 from clinhelpers.corpus import Corpus
+from clinhelpers.encoder.allowance import is_forked
 from clinhelpers.errors import ClinhelpersError, SettingError, Unavailable, explain
 
 # torch has one random state for a process, so two runs in its threads would change each other's scores.
 _ONE_AT_A_TIME = threading.RLock()
-_IMPORTED_IN = os.getpid()
 
 
 class Done(NamedTuple):
@@ -41,7 +40,7 @@ class Errand:
     attempt: int = 1
 
     def __call__(self) -> Done:
-        if os.getpid() != _IMPORTED_IN:  # A forked process would wait for ever for its parent's threads.
+        if is_forked():
             torch.set_num_threads(1)
         with _ONE_AT_A_TIME:
             try:
