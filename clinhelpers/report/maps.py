@@ -55,8 +55,8 @@ def score_rows(found: Sequence[Measurement]) -> pd.DataFrame:
         pooling = f", {one.settings['pooling']} pooling" if one.settings else ""
         row = {"corpus": one.corpus, "protocol": f"{NEIGHBOURS} neighbours{pooling}", "split": "all"}
         for name in PURITIES:
-            found = estimate(purity(_points(one), name)) if one.run else Estimate(math.nan)
-            notes = [one.unavailable or "invented data" * one.invented, interval_note(found)]
+            score = estimate(purity(_points(one), name)) if one.run else Estimate(math.nan)
+            notes = [one.unavailable or "invented data" * one.invented, interval_note(score)]
             rows.append(
                 {
                     **row,
