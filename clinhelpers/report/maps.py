@@ -57,15 +57,8 @@ def score_rows(found: Sequence[Measurement]) -> pd.DataFrame:
         for name in PURITIES:
             score = estimate(purity(_points(one), name)) if one.run else Estimate(math.nan)
             notes = [one.unavailable or "invented data" * one.invented, interval_note(score)]
-            rows.append(
-                {
-                    **row,
-                    "model": one.model,
-                    "metric": name,
-                    **vars(found),
-                    "note": "; ".join(filter(None, notes)),
-                }
-            )
+            note = "; ".join(filter(None, notes))
+            rows.append({**row, "model": one.model, "metric": name, **vars(score), "note": note})
     return tidy(rows)
 
 
