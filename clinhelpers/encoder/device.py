@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from clinhelpers.encoder.kernels import has_bf16
 from clinhelpers.errors import SettingError
 from clinhelpers.recipe import Recipe
 
@@ -17,8 +18,14 @@ _HOST_ACTIVATION_BYTES = 4 * 10**9
 
 @dataclass(frozen=True)
 class Hardware:
+    """Attributes:
+    precision: That of prediction and embedding.
+    training_precision: The same on a GPU. A CPU with bf16 trains in that, and still predicts in fp32.
+    """
+
     device: torch.device
     precision: str
+    training_precision: str
     flash: bool = False
     wanted_pack: int | None = None
 
@@ -30,7 +37,12 @@ class Hardware:
         fastest = "bf16" if major >= 8 else "fp16" if major == 7 else "fp32"
         precision = fastest if recipe.precision == "auto" else recipe.precision
         flash = major >= 8 and precision != "fp32" and recipe.attention == "auto"
-        return cls(found, precision, flash, recipe.pack_tokens)
+        trains_in_bf16 = recipe.precision == "auto" and found.type == "cpu" and has_bf16()
+        return cls(found, precision, "bf16" if trains_in_bf16 else precision, flash, recipe.pack_tokens)
+
+    def for_fine_tuning(self) -> "Hardware":
+        """On a CPU the recipe's precision is that of training alone, so a run scores as its saved model does."""
+        return replace(self, precision="fp32") if self.on_cpu else self
 
     @property
     def on_cuda(self) -> bool:
@@ -85,7 +97,7 @@ class Hardware:
         return torch.autocast(self.device.type, self.dtype if half else None, enabled=half)
 
     def loss_scaler(self) -> torch.amp.GradScaler:
-        return torch.amp.GradScaler(self.device.type, enabled=self.precision == "fp16")
+        return torch.amp.GradScaler(self.device.type, enabled=self.training_precision == "fp16")
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:

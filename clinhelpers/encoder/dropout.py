@@ -1,28 +1,32 @@
-"""Dropout that is cheap on a CPU, where torch spends a random double on every element."""
+"""Dropout that is cheap on a CPU, where drawing a random number per element costs more than the layer.
 
+Each mask is a slice, at a random offset, of one long fixed sequence of independent draws.
+"""
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-_LEVELS = 2**16
+_OFFSETS = 2**20
+_draws: dict[tuple[float, torch.dtype], Tensor] = {}
 
 
 def dropout(values: Tensor, rate: float) -> Tensor:
-    if values.device.type != "cpu" or not is_drawable(rate):
+    if not rate:
+        return values
+    if values.device.type != "cpu" or rate == 1:
         return nn.functional.dropout(values, rate)
-    return values * keep_mask(values.shape, rate).to(values.dtype)
+    offset, size = int(torch.randint(_OFFSETS, ())), values.numel()
+    return values * _sequence(rate, values.dtype, _OFFSETS + size)[offset : offset + size].view(values.shape)
 
 
-def is_drawable(rate: float) -> bool:
-    return 0 < round(rate * _LEVELS) < _LEVELS
-
-
-def keep_mask(shape: torch.Size, rate: float) -> Tensor:
-    """Zeros and factors. It draws 16 bits per element, so the rate is rounded to a multiple of 1/65,536."""
-    dropped, size = round(rate * _LEVELS), shape.numel()
-    bits = torch.empty((size + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-    levels = bits.view(torch.int16)[:size].view(shape)
-    # Comparing straight into floats is vectorised; a boolean mask is not.
-    return levels.float().ge_(dropped - _LEVELS // 2).mul_(_LEVELS / (_LEVELS - dropped))
+def _sequence(rate: float, dtype: torch.dtype, length: int) -> Tensor:
+    """Zeros and factors. A longer sequence begins like a shorter one, so earlier calls change no mask."""
+    if len(_draws.get((rate, dtype), ())) < length:
+        kept = np.random.default_rng(0).random(length + length // 2, np.float32) >= rate
+        with torch.inference_mode(False):
+            _draws[rate, dtype] = torch.from_numpy(kept).to(dtype).div_(1 - rate)
+    return _draws[rate, dtype]
 
 
 class Dropout(nn.Dropout):

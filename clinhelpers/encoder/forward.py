@@ -9,10 +9,13 @@ import numpy as np
 from torch import Tensor
 
 from clinhelpers.encoder.attention import PACKED, Boundaries, FlashBoundaries
+from clinhelpers.encoder.buckets import Buckets
 from clinhelpers.encoder.device import Hardware
+from clinhelpers.encoder.kernels import onednn_for_fp32
 from clinhelpers.encoder.modules import twin
 from clinhelpers.encoder.pack import Part, make_pack, pad
 from clinhelpers.encoder.pooling import last_layer_at, only_at, pooled, pooling_of
+from clinhelpers.encoder.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -21,29 +24,36 @@ class Forward:
 
     Attributes:
         per_sequence: Whether the output has a row per sequence. Otherwise it has a row per token.
+        onednn: Whether oneDNN multiplies fp32 matrices, in place of torch's usual library.
+        padded_because: Why the model runs on padded batches; None when it runs packed.
     """
 
     model: Any
     hardware: Hardware
     per_sequence: bool
-    flash: bool
     first_position: int
     pad_id: int
+    flash: bool = False
+    onednn: bool = False
+    padded_because: str | None = None
+
+    def __call__(self, part: Part, trim: bool = True) -> Tensor:
+        """`trim` spares the last layer the positions that no head reads. A GPU gains nothing from that."""
+        with self.kernels():
+            return self._padded(part) if self.padded_because else self._packed(part, trim)
+
+    def kernels(self) -> AbstractContextManager[None]:
+        return onednn_for_fp32() if self.onednn else nullcontext()
 
     def twin(self) -> "Forward":
         """The same with the same weights, for another thread."""
         return replace(self, model=twin(self.model))
 
-    def packed(self, part: Part, trim: bool = True) -> Tensor:
-        """`trim` spares the last layer the positions that no head reads. A GPU gains nothing from that."""
+    def _packed(self, part: Part, trim: bool) -> Tensor:
         pack, lengths = make_pack(part, self.first_position), [len(ids) for ids in part.sequences]
         inputs = {name: self.hardware.send(array) for name, array in pack.items()}
         offsets, starts = inputs.pop("offsets"), pack["offsets"][:-1]
-        boundaries = (
-            FlashBoundaries(offsets, max(lengths))
-            if self.flash
-            else Boundaries(lengths, self.hardware.segment_tokens)
-        )
+        boundaries = self._boundaries(lengths, offsets)
         with self.packed_attention(), self.hardware.autocast(), ExitStack() as changes:
             if self.per_sequence:
                 changes.enter_context(pooled(self.model, offsets))
@@ -52,7 +62,7 @@ class Forward:
                 changes.enter_context(self._trimming(part, starts, sum(lengths)))
             return self.model(**inputs, boundaries=boundaries)[0].flatten(0, -2).float()
 
-    def padded(self, part: Part) -> Tensor:
+    def _padded(self, part: Part) -> Tensor:
         inputs, rows = pad(part, self.pad_id), np.arange(len(part.sequences))
         with self.hardware.autocast(), self._picking(part, rows, np.zeros_like(rows)):
             output = self.model(**{name: self.hardware.send(array) for name, array in inputs.items()})[0]
@@ -70,6 +80,13 @@ class Forward:
             yield
         finally:
             config._attn_implementation = before
+
+    def _boundaries(self, lengths: list[int], offsets: Tensor) -> Boundaries:
+        if self.flash:
+            return FlashBoundaries(offsets, max(lengths))
+        if self.hardware.segment_tokens:
+            return Segments(lengths, offsets, self.hardware.segment_tokens)
+        return Buckets(lengths, self.model.config.num_attention_heads, self.onednn)
 
     def _picking(self, part: Part, rows: np.ndarray, starts: np.ndarray) -> AbstractContextManager[None]:
         """Takes the row of the input that each sequence lies in, and the column where it starts."""

@@ -20,7 +20,9 @@ class Memory:
         self._budget = hardware.activation_budget(model.num_parameters())
         layers = config.num_hidden_layers
         self._per_token = (
-            layers * config.hidden_size * (_FULL_BYTES if hardware.precision == "fp32" else _HALF_BYTES)
+            layers
+            * config.hidden_size
+            * (_FULL_BYTES if hardware.training_precision == "fp32" else _HALF_BYTES)
         )
         # With dropout, attention on a CPU keeps three floats for every head and pair of tokens.
         quadratic = not hardware.on_cuda and any(getattr(config, name, 0) for name in _ATTENTION_DROPOUT)

@@ -11,15 +11,15 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint as recomputed
 from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification
 
-from clinhelpers.encoder.attention import group_lengths
-from clinhelpers.encoder.check import why_not_packed
+from clinhelpers.encoder.check import PathCheck
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.dropout import replace_dropout
 from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.int8 import quantize
+from clinhelpers.encoder.kernels import gains_from_onednn
 from clinhelpers.encoder.memory import Memory
-from clinhelpers.encoder.pack import Part
+from clinhelpers.encoder.pack import Part, group_lengths
 from clinhelpers.encoder.threads import side_by_side
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
@@ -35,7 +35,6 @@ class Encoder:
     Attributes:
         per_sequence: Whether the output has a row per sequence. Otherwise it has a row per token.
         head_is_new: Whether any of the head's weights are random, because the checkpoint has none.
-        padded_because: Why the model runs on padded batches; None when it runs packed.
         int8: Whether `infer` uses the copy that `quantize` made.
     """
 
@@ -54,12 +53,17 @@ class Encoder:
         replace_dropout(self.model)
         self._memory, self._last_pass = Memory(self.model, hardware), list[int]()
         ids = checkpoint.first_position, self.tokenizer.stock.pad_token_id or 0
-        self._forward = Forward(self.model, hardware, self.per_sequence, hardware.flash, *ids)
-        self.padded_because = why_not_packed(self._forward, self.tokenizer, checkpoint.window(None))
-        if self.flash and self.padded_because:  # Flash attention takes only some head sizes.
-            self._forward = replace(self._forward, flash=False)
-            self.padded_because = why_not_packed(self._forward, self.tokenizer, checkpoint.window(None))
+        onednn = hardware.on_cpu and gains_from_onednn()
+        wanted = Forward(self.model, hardware, self.per_sequence, *ids, flash=hardware.flash, onednn=onednn)
+        self._check = PathCheck(wanted, self.tokenizer, checkpoint.window(None))
+        self._forward = self._check.fastest()
+        self._training_forward: Forward | None = None
         self._twins: dict[bool, list[Forward]] = {False: [self._forward]}
+
+    @property
+    def padded_because(self) -> str | None:
+        """Why the model runs on padded batches; None when it runs packed."""
+        return self._forward.padded_because
 
     @property
     def flash(self) -> bool:
@@ -147,6 +151,7 @@ class Encoder:
     @contextmanager
     def training(self) -> Iterator[None]:
         """Dropout on, and gradients that are freed at the end."""
+        self._training_forward = forward = self._training_forward or self._choose_training_path()
         embedding = self.model.get_input_embeddings()
         # On a CPU, allocating a vocabulary-sized gradient at every step costs more than the optimiser
         # does. Instead the rows that were used are added into one that is kept.
@@ -155,7 +160,7 @@ class Encoder:
         self.model.train()
         try:
             # Layers that run again do so in the backward pass, and need the same attention there.
-            with nullcontext() if self.padded_because else self._forward.packed_attention():
+            with nullcontext() if self.padded_because else forward.packed_attention(), forward.kernels():
                 yield
         finally:
             embedding.sparse = False
@@ -179,7 +184,9 @@ class Encoder:
     def describe(self) -> dict[str, Any]:
         packed = "flash" if self.flash else "sdpa"
         return {
-            **self.hardware.describe(),
+            **(self._training_forward or self._forward).hardware.describe(),
+            "prediction_precision": self.hardware.precision,
+            "onednn_for_fp32": self._forward.onednn,
             "path": "padded" if self.padded_because else "packed",
             "attention": self.model.config._attn_implementation if self.padded_because else packed,
             "recomputed_activations": self._memory.has_recomputed,
@@ -192,6 +199,15 @@ class Encoder:
     def _has_sparse_rows(self) -> bool:
         return type(self.model.get_input_embeddings()) is torch.nn.Embedding and self.hardware.on_cpu
 
+    def _choose_training_path(self) -> Forward:
+        """A CPU predicts in fp32, and may train in half precision if that passes the check."""
+        if self.hardware.training_precision == self.hardware.precision:
+            return self._forward
+        half = replace(
+            self._forward, hardware=replace(self.hardware, precision=self.hardware.training_precision)
+        )
+        return self._forward if self._check.fault_of(half) else half
+
     def _threads(self, part: Part, packs: int) -> int:
         """Long sequences keep all cores busy anyway, and would take much memory side by side."""
         cores = torch.get_num_threads() if self.hardware.on_cpu and not self._memory.limit else 1
@@ -202,6 +218,5 @@ class Encoder:
         self._last_pass = lengths = [len(ids) for ids in part.sequences]
         if self.model.training:
             self._memory.prepare(lengths)
-        if self.padded_because:
-            return forward.padded(part)
-        return forward.packed(part, trim=not self._memory.recomputing)
+            forward = self._training_forward or forward
+        return forward(part, trim=not self._memory.recomputing)

@@ -29,6 +29,19 @@ class Part(NamedTuple):
         return Part([self.sequences[row] for row in rows], types, picked=picked)
 
 
+def group_lengths(lengths: Sequence[int], limit: int) -> list[list[int]]:
+    """Positions of consecutive items, in groups of at most `limit` tokens. A longer item stands alone."""
+    groups: list[list[int]] = []
+    room = 0
+    for position, length in enumerate(lengths):
+        if length > room or not groups:
+            groups.append([])
+            room = limit
+        groups[-1].append(position)
+        room -= length
+    return groups
+
+
 def make_pack(part: Part, first_position: int) -> Arrays:
     """The inputs of a stock model as one row, and the `offsets` at which its sequences meet."""
     lengths = [len(ids) for ids in part.sequences]
