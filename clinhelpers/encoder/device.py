@@ -1,14 +1,17 @@
 """Choosing a device and a precision, and what follows from them."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from clinhelpers.encoder.kernels import has_bf16
+from clinhelpers.encoder.cpu import has_bf16
+from clinhelpers.encoder.gpus import why_unusable
 from clinhelpers.errors import SettingError
 from clinhelpers.recipe import Recipe
 
@@ -41,7 +44,7 @@ class Hardware:
         return cls(found, precision, "bf16" if trains_in_bf16 else precision, flash, recipe.pack_tokens)
 
     def for_fine_tuning(self) -> "Hardware":
-        """On a CPU the recipe's precision is that of training alone, so a run scores as its saved model does."""
+        """On a CPU the recipe sets the precision of training alone: a run scores as its saved model does."""
         return replace(self, precision="fp32") if self.on_cpu else self
 
     @property
@@ -72,6 +75,11 @@ class Hardware:
     def steps_between_checks(self) -> int:
         """Reading a loss makes the host wait for the GPU, which then waits for the next batch."""
         return 1 if self.on_cpu else 50
+
+    @property
+    def optimizer_clips(self) -> bool:
+        """Whether fused AdamW divides the gradient by `grad_scale`. On MPS it did not before torch 2.13."""
+        return self.on_cpu or self.on_cuda
 
     def activation_budget(self, parameters: int) -> int:
         """Bytes for activations in training. It goes by the device's size, so that a run is repeatable."""
@@ -119,10 +127,15 @@ class Hardware:
 
 
 def find_device(name: str) -> torch.device:
-    """CUDA, then MPS, then the CPU for "auto". A device asked for by name must be there."""
+    """CUDA, then MPS, then the CPU for "auto". A device asked for by name must be there, and work."""
     counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     if name == "auto":
-        name = next(kind for kind, count in counts.items() if count)
+        faults = [why_unusable(index) for index in range(counts["cuda"])]
+        if None in faults:
+            return torch.device("cuda", faults.index(None))
+        if faults:
+            _say_once(f"The GPU cannot be used, so this runs on the CPU. {faults[0]}")
+        return torch.device("mps" if counts["mps"] else "cpu")
     kind, _, index = str(name).lower().partition(":")
     if kind not in counts or not (index or "0").isdecimal():
         raise SettingError(f"Unknown device {name!r}. Choose from: auto, cpu, cuda, cuda:N, mps.")
@@ -131,4 +144,11 @@ def find_device(name: str) -> torch.device:
             f"Device {name} was asked for, but torch {torch.__version__} finds {counts[kind]} {kind} "
             "device(s) here. Use device='auto' to run on what there is."
         )
+    if kind == "cuda" and (fault := why_unusable(int(index or 0))):
+        raise SettingError(f"Device {name} cannot be used. {fault}")
     return torch.device(kind, int(index or 0)) if kind == "cuda" else torch.device(kind)
+
+
+@cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -11,11 +11,12 @@ from torch import Tensor
 from clinhelpers.encoder.attention import PACKED, Boundaries, FlashBoundaries
 from clinhelpers.encoder.buckets import Buckets
 from clinhelpers.encoder.device import Hardware
-from clinhelpers.encoder.kernels import onednn_for_fp32
 from clinhelpers.encoder.modules import twin
 from clinhelpers.encoder.pack import Part, make_pack, pad
 from clinhelpers.encoder.pooling import last_layer_at, only_at, pooled, pooling_of
+from clinhelpers.encoder.process import onednn_for_fp32, reusing_memory
 from clinhelpers.encoder.segments import Segments
+from clinhelpers.encoder.sparse import run_independently
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,20 @@ class Forward:
 
     def __call__(self, part: Part, trim: bool = True) -> Tensor:
         """`trim` spares the last layer the positions that no head reads. A GPU gains nothing from that."""
-        with self.kernels():
-            return self._padded(part) if self.padded_because else self._packed(part, trim)
+        with self.cpu_settings():
+            if self.padded_because:
+                return run_independently(self._padded, self.model.config, part, self.per_sequence)
+            return self._packed(part, trim)
 
-    def kernels(self) -> AbstractContextManager[None]:
-        return onednn_for_fp32() if self.onednn else nullcontext()
+    @contextmanager
+    def cpu_settings(self) -> Iterator[None]:
+        """Each pass enters it. So does a series of passes, for the backward pass and the work in between."""
+        with ExitStack() as settings:
+            if self.hardware.on_cpu:
+                settings.enter_context(reusing_memory)
+            if self.onednn:
+                settings.enter_context(onednn_for_fp32)
+            yield
 
     def twin(self) -> "Forward":
         """The same with the same weights, for another thread."""

@@ -13,13 +13,14 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceCl
 
 from clinhelpers.encoder.check import PathCheck
 from clinhelpers.encoder.checkpoint import Checkpoint
+from clinhelpers.encoder.cpu import gains_from_onednn
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.dropout import replace_dropout
 from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.int8 import quantize
-from clinhelpers.encoder.kernels import gains_from_onednn
 from clinhelpers.encoder.memory import Memory
 from clinhelpers.encoder.pack import Part, group_lengths
+from clinhelpers.encoder.sparse import padded_length
 from clinhelpers.encoder.threads import side_by_side
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
@@ -104,7 +105,7 @@ class Encoder:
         """The same for documents whose sequences must stay together. One that is too large stands alone."""
         if self.padded_because is None:
             return group_lengths([sum(map(len, sequences)) for sequences in documents], self.pack_tokens)
-        widths = [max(map(len, sequences)) for sequences in documents]
+        widths = [max(self._lengths(sequences)) for sequences in documents]
         groups: list[list[int]] = []
         room = 0
         for position in sorted(range(len(widths)), key=lambda position: -widths[position]):
@@ -130,14 +131,16 @@ class Encoder:
             return rows, self._pass(forward, part.only(rows))
 
         twins, threads = self._twins[self.int8], self._threads(part, len(packs))
-        if threads < 2:
-            return (work(twins[0], rows) for rows in packs)
         twins += [twins[0].twin() for _ in range(threads - len(twins))]
-        return side_by_side(work, twins[:threads], packs)
+        with self._forward.cpu_settings():
+            if threads < 2:
+                yield from (work(twins[0], rows) for rows in packs)
+            else:
+                yield from side_by_side(work, twins[:threads], packs)
 
     def run(self, part: Part) -> Tensor:
         """The output for a part of any size. Of several passes none keeps activations: each runs again."""
-        groups = group_lengths([len(ids) for ids in part.sequences], self.pack_tokens)
+        groups = group_lengths(self._lengths(part.sequences), self.pack_tokens)
         if len(groups) == 1:
             return self._pass(self._forward, part)
 
@@ -160,7 +163,7 @@ class Encoder:
         self.model.train()
         try:
             # Layers that run again do so in the backward pass, and need the same attention there.
-            with nullcontext() if self.padded_because else forward.packed_attention(), forward.kernels():
+            with nullcontext() if self.padded_because else forward.packed_attention(), forward.cpu_settings():
                 yield
         finally:
             embedding.sparse = False
@@ -214,8 +217,13 @@ class Encoder:
         gains = packs >= _PACKS_PER_THREAD * cores and max(map(len, part.sequences)) <= self.pack_tokens
         return min(cores, packs) if gains or self.int8 else 1
 
+    def _lengths(self, sequences: Sequence[Ids]) -> list[int]:
+        """With the padding that the model itself adds, as Longformer does."""
+        config = self.checkpoint.config
+        return [padded_length(config, len(ids)) if self.padded_because else len(ids) for ids in sequences]
+
     def _pass(self, forward: Forward, part: Part) -> Tensor:
-        self._last_pass = lengths = [len(ids) for ids in part.sequences]
+        self._last_pass = lengths = self._lengths(part.sequences)
         if self.model.training:
             self._memory.prepare(lengths)
             forward = self._training_forward or forward

@@ -17,7 +17,7 @@ class Segments:
     A segment is a batch of rows that are alike. A row is one sequence, or several short ones under a mask.
 
     Args:
-        offsets: Where the sequences meet, on the device. Masks are made there, so that nothing waits for a copy.
+        offsets: Where the sequences meet, on the device. Masks are made there, so no copy is waited for.
     """
 
     def __init__(self, lengths: Sequence[int], offsets: Tensor, segment_tokens: int) -> None:

@@ -133,7 +133,7 @@ class Predictor(Model):
     def untrained(
         cls, checkpoint: Checkpoint, problem: Problem, recipe: Recipe, seed: int, device: str = "auto"
     ) -> Self:
-        hardware, options = Hardware.choose(device, recipe), cls._head_options(problem)
+        hardware, options = Hardware.choose(device, recipe).for_fine_tuning(), cls._head_options(problem)
         options["label2id"] = {name: index for index, name in options["id2label"].items()}
         encoder = Encoder(checkpoint, cls.AUTO_CLASS, hardware, seed, **options)
         # What a saved model knows of itself. It replaces what a fine-tuned checkpoint brought along.

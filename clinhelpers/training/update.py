@@ -99,9 +99,11 @@ class Updates:
         self._scaler.unscale_(self._optimizer)
         rows = [self._rows.take_gradient()] if self._rows else []
         norm = nn.utils.get_total_norm([*rows, *(p.grad for p in self._parameters if p.grad is not None)])
-        # The fused optimiser divides by this as it reads the gradient, so clipping costs no pass of its own.
         divisor = (norm / self.task.recipe.max_grad_norm).clamp(min=1)
-        self._optimizer.grad_scale = divisor  # type: ignore[attr-defined]
+        if self.task.encoder.hardware.optimizer_clips:  # Clipping then costs no pass of its own.
+            self._optimizer.grad_scale = divisor  # type: ignore[attr-defined]
+        else:
+            nn.utils.clip_grads_with_norm_(self._parameters, self.task.recipe.max_grad_norm, norm)
         if self._rows:
             self._rows.step(rows[0], rate, divisor)
         self._scaler.step(self._optimizer)
