@@ -19,7 +19,7 @@ from clinhelpers.encoder.dropout import dropout
 _STEP = 16
 _SCORES_AT_ONCE = 2**20  # They stay in the cache between the two matrix multiplications.
 _FEWEST_QUERIES = 256
-_LONGEST_KEPT = 512  # For longer sequences the backward pass computes the scores again.
+_LONGEST_KEPT = 512  # Without dropout, the backward pass computes longer sequences' scores again.
 _SHORTEST_FUSED = 256
 
 
@@ -94,8 +94,8 @@ class _Bucket:
 
     def _attend_in_parts(self, q: Tensor, k: Tensor, v: Tensor, bias: Tensor, rate: float) -> list[Tensor]:
         attend = partial(_attend, rate=rate)
-        if self.width > _LONGEST_KEPT and q.requires_grad:
-            attend = partial(checkpoint, attend, use_reentrant=False)
+        if self.width > _LONGEST_KEPT and q.requires_grad and not rate:
+            attend = partial(checkpoint, attend, use_reentrant=False, preserve_rng_state=False)
         heads = max(_SCORES_AT_ONCE // self.width**2, 1)
         queries = max(_SCORES_AT_ONCE // self.width, _FEWEST_QUERIES)
         parts = (_split(own, heads, 0) for own in (q, k, v, bias.expand(-1, self.width, -1)))

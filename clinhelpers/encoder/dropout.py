@@ -3,12 +3,17 @@
 Each mask is a slice, at a random offset, of one long fixed sequence of independent draws.
 """
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 _OFFSETS = 2**20
 _draws: dict[tuple[float, torch.dtype], Tensor] = {}
+_thread = threading.local()
 
 
 def dropout(values: Tensor, rate: float) -> Tensor:
@@ -16,17 +21,29 @@ def dropout(values: Tensor, rate: float) -> Tensor:
         return values
     if values.device.type != "cpu" or rate == 1:
         return nn.functional.dropout(values, rate)
-    offset, size = int(torch.randint(_OFFSETS, ())), values.numel()
+    offset = int(torch.randint(_OFFSETS, (), generator=getattr(_thread, "generator", None)))
+    size = values.numel()
     return values * _sequence(rate, values.dtype, _OFFSETS + size)[offset : offset + size].view(values.shape)
+
+
+@contextmanager
+def own_masks(seed: int) -> Iterator[None]:
+    """This thread's masks follow from the seed. Threads would draw from torch's generator in any order."""
+    _thread.generator = torch.Generator().manual_seed(seed)
+    try:
+        yield
+    finally:
+        del _thread.generator
 
 
 def _sequence(rate: float, dtype: torch.dtype, length: int) -> Tensor:
     """Zeros and factors. A longer sequence begins like a shorter one, so earlier calls change no mask."""
-    if len(_draws.get((rate, dtype), ())) < length:
+    draws = _draws.get((rate, dtype))
+    if draws is None or len(draws) < length:
         kept = np.random.default_rng(0).random(length + length // 2, np.float32) >= rate
         with torch.inference_mode(False):
-            _draws[rate, dtype] = torch.from_numpy(kept).to(dtype).div_(1 - rate)
-    return _draws[rate, dtype]
+            _draws[rate, dtype] = draws = torch.from_numpy(kept).to(dtype).div_(1 - rate)
+    return draws
 
 
 class Dropout(nn.Dropout):

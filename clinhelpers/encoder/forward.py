@@ -14,7 +14,7 @@ from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.modules import twin
 from clinhelpers.encoder.pack import Part, make_pack, pad
 from clinhelpers.encoder.pooling import last_layer_at, only_at, pooled, pooling_of
-from clinhelpers.encoder.process import onednn_for_fp32, reusing_memory
+from clinhelpers.encoder.process import onednn_for_fp32, reusing_memory, sleeping_threads
 from clinhelpers.encoder.segments import Segments
 from clinhelpers.encoder.sparse import run_independently
 
@@ -51,6 +51,7 @@ class Forward:
         with ExitStack() as settings:
             if self.hardware.on_cpu:
                 settings.enter_context(reusing_memory)
+                settings.enter_context(sleeping_threads)
             if self.onednn:
                 settings.enter_context(onednn_for_fp32)
             yield

@@ -29,4 +29,5 @@ def why_unusable(index: int) -> str | None:
         return None
     is_old = card < min(made for _, made in kernels)
     wanted = "torch's CUDA 12.6 build (cu126)" if is_old else "a torch build for a newer CUDA version"
-    return f"{build} has no kernels for the {name} (compute capability {card[0]}.{card[1]}). Install {wanted}. {_WHERE}"
+    which = f"{name} (compute capability {card[0]}.{card[1]})"
+    return f"{build} has no kernels for the {which}. Install {wanted}. {_WHERE}"

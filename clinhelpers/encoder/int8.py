@@ -1,4 +1,4 @@
-"""The encoder's matrix products in 8-bit integers, by ONNX Runtime. All else stays in torch and in fp32."""
+"""The encoder's matrix multiplications in 8-bit integers, by ONNX Runtime. All else stays in torch and in fp32."""
 
 import os
 from typing import Any, Self
@@ -7,10 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clinhelpers.encoder.cpu import has_vnni
+from clinhelpers.encoder.forward import Forward
+from clinhelpers.encoder.modules import body_linears
+from clinhelpers.encoder.outliers import Spreading, spreadings
+from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import Unavailable
 
-# Without VNNI, x86 adds two products in 16 bits, which larger weights could overflow.
-_LARGEST_WEIGHT = 64
 _GRAPH = """
 <ir_version: 9, opset_import: ["": 17, "com.microsoft": 1]>
 product (float[n, k] x) => (float[n, m] y, float[n] step, float[n] low)
@@ -32,21 +35,24 @@ product (float[n, k] x) => (float[n, m] y, float[n] step, float[n] low)
 """
 
 
-def quantize(model: Any) -> None:
-    """Replaces the body's linear layers. The head and the pooler are small, and stay exact."""
-    for name, parent in list(model.base_model.named_modules()):
-        for child_name, child in parent.named_children():
-            if type(child) is nn.Linear and "pooler" not in (name, child_name):
-                setattr(parent, child_name, Int8Linear(child))
+def quantize(exact: Forward, tokenizer: Tokenizer) -> Forward:
+    """A copy with the body's linear layers in int8. The head and the pooler are small, and stay exact."""
+    rounded = exact.twin()
+    spreading_of = spreadings(rounded, tokenizer)
+    for parent, name, layer in body_linears(rounded.model):
+        setattr(parent, name, Int8Linear(layer, spreading_of.get(layer)))
+    return rounded
 
 
 class Int8Linear(nn.Module):
-    """Each token has a range of its own, so a text's answer does not depend on the others in its pack."""
+    """Each token has a range of its own, so a text's output does not depend on the others in its pack."""
 
-    def __init__(self, exact: nn.Linear) -> None:
+    def __init__(self, exact: nn.Linear, spreading: Spreading | None = None) -> None:
         super().__init__()
-        weight, self.out_features = exact.weight.detach(), exact.out_features
-        scales = weight.abs().amax(1).clamp(min=1e-30) / _LARGEST_WEIGHT
+        weight, self.out_features, self._spreading = exact.weight.detach(), exact.out_features, spreading
+        weight = spreading.weight(weight) if spreading else weight
+        # Without VNNI, x86 adds two products in 16 bits, which larger weights could overflow.
+        scales = weight.abs().amax(1).clamp(min=1e-30) / (127 if has_vnni() else 64)
         rounded = (weight / scales[:, None]).round_()
         bias = torch.zeros_like(scales) if exact.bias is None else exact.bias.detach()
         self._offsets = torch.stack([rounded.sum(1) * scales, bias])
@@ -59,7 +65,8 @@ class Int8Linear(nn.Module):
         return other
 
     def forward(self, states: Tensor) -> Tensor:
-        rows = states.detach().flatten(0, -2).contiguous().numpy()
+        inputs = states.detach().flatten(0, -2)
+        rows = (self._spreading.inputs(inputs) if self._spreading else inputs).contiguous().numpy()
         product, step, low = map(torch.from_numpy, self._session.run(None, {"x": rows}))
         product.mul_(step[:, None]).addmm_(torch.column_stack([low, torch.ones_like(low)]), self._offsets)
         return product.view(*states.shape[:-1], self.out_features)

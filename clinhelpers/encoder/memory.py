@@ -38,8 +38,13 @@ class Memory:
 
     def prepare(self, lengths: Sequence[int]) -> None:
         """If a pass over these would not fit, each layer keeps only its input and runs again later."""
-        needed = sum(n * (self._per_token + self._per_pair * min(n, self._reach)) for n in lengths)
-        self.recompute(needed > self._budget and self._model.supports_gradient_checkpointing)
+        self.recompute(not self.holds(lengths) and self._model.supports_gradient_checkpointing)
+
+    def holds(self, lengths: Sequence[int]) -> bool:
+        """Whether all activations of these sequences fit."""
+        return (
+            sum(n * (self._per_token + self._per_pair * min(n, self._reach)) for n in lengths) <= self._budget
+        )
 
     def economise(self, lengths: Sequence[int]) -> bool:
         """After a pass over these ran out of memory. False if there is nothing left to try."""

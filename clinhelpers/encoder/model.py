@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint as recomputed
 from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification
 
+from clinhelpers.encoder.allowance import usable_threads, using_threads
 from clinhelpers.encoder.check import PathCheck
 from clinhelpers.encoder.checkpoint import Checkpoint
 from clinhelpers.encoder.cpu import gains_from_onednn
@@ -19,15 +20,19 @@ from clinhelpers.encoder.dropout import replace_dropout
 from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.int8 import quantize
 from clinhelpers.encoder.memory import Memory
-from clinhelpers.encoder.pack import Part, group_lengths
+from clinhelpers.encoder.pack import Part, group_for_threads, group_lengths
+from clinhelpers.encoder.replicas import Loss, Replicas
 from clinhelpers.encoder.sparse import padded_length
-from clinhelpers.encoder.threads import side_by_side
+from clinhelpers.encoder.threads import is_balanced, side_by_side, thread_count
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.errors import SettingError, is_out_of_memory
 
 T = TypeVar("T")
-_PACKS_PER_THREAD = 6  # With fewer, too much is lost while the last ones finish.
+_SMALLEST_SHARED_WIDTH = 256  # A narrower model spends its time in Python, which threads cannot share.
+_TOKENS_PER_THREAD = 128  # With fewer, a thread mostly waits for the weights to come from memory.
+_MOST_REPLICAS = 4  # Each needs its own gradients.
+_PACKS_PER_THREAD = 6  # With fewer, their sizes are evened out, so that no thread waits for the last one.
 
 
 class Encoder:
@@ -59,6 +64,7 @@ class Encoder:
         self._check = PathCheck(wanted, self.tokenizer, checkpoint.window(None))
         self._forward = self._check.fastest()
         self._training_forward: Forward | None = None
+        self._replicas: Replicas | None = None
         self._twins: dict[bool, list[Forward]] = {False: [self._forward]}
 
     @property
@@ -81,9 +87,7 @@ class Encoder:
     def quantize(self) -> None:
         if not self.hardware.on_cpu or self.hardware.precision != "fp32":
             raise SettingError("int8 goes with a CPU and fp32 only. Leave device and precision at 'auto'.")
-        rounded = self._forward.twin()
-        quantize(rounded.model)
-        self._twins[True], self.int8 = [rounded], True
+        self._twins[True], self.int8 = [quantize(self._forward, self.tokenizer)], True
 
     def within_memory(self, work: Callable[..., T], *arguments: Any) -> T:
         """If memory runs out, the work starts again with packs of half the size, and then recomputing."""
@@ -104,7 +108,10 @@ class Encoder:
     def bundles(self, documents: Sequence[Sequence[Ids]]) -> list[list[int]]:
         """The same for documents whose sequences must stay together. One that is too large stands alone."""
         if self.padded_because is None:
-            return group_lengths([sum(map(len, sequences)) for sequences in documents], self.pack_tokens)
+            sizes = [sum(map(len, sequences)) for sequences in documents]
+            if (threads := self._training_threads(sum(sizes))) > 1:
+                return group_for_threads(sizes, max(self.pack_tokens // threads, 1), threads)
+            return group_lengths(sizes, self.pack_tokens)
         widths = [max(self._lengths(sequences)) for sequences in documents]
         groups: list[list[int]] = []
         room = 0
@@ -122,21 +129,39 @@ class Encoder:
 
     def infer(self, part: Part) -> Iterator[tuple[np.ndarray, Tensor]]:
         """For a part of any size: each pass's rows of it, and their output, which is still on the device."""
-        # Neighbours of equal length share an attention call.
-        order = np.argsort([-len(ids) for ids in part.sequences], kind="stable")
-        packs = [order[pack] for pack in self.packs([part.sequences[row] for row in order])]
 
         @torch.inference_mode()
         def work(forward: Forward, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
             return rows, self._pass(forward, part.only(rows))
 
-        twins, threads = self._twins[self.int8], self._threads(part, len(packs))
-        twins += [twins[0].twin() for _ in range(threads - len(twins))]
-        with self._forward.cpu_settings():
+        with self._at_work():
+            (packs, threads), twins = self._plan_inference(part), self._twins[self.int8]
+            twins += [twins[0].twin() for _ in range(threads - len(twins))]
             if threads < 2:
                 yield from (work(twins[0], rows) for rows in packs)
             else:
                 yield from side_by_side(work, twins[:threads], packs)
+
+    def backward(self, parts: Sequence[Part], loss_of: Loss) -> list[Tensor]:
+        """In training, adds the gradient of each part's loss to the model's, and returns the losses."""
+        lengths = [self._lengths(part.sequences) for part in parts]
+        threads, losses, is_read = self._training_threads(sum(map(sum, lengths))), [], False
+        for first in range(0, len(parts), threads):
+            together, own = parts[first : first + threads], lengths[first : first + threads]
+            self._last_pass = [length for part in own for length in part]
+            if is_balanced(list(map(sum, own))) and self._memory.holds(self._last_pass):
+                self._memory.recompute(False)
+                assert self._training_forward
+                count = thread_count(_MOST_REPLICAS)
+                self._replicas = self._replicas or Replicas(self._training_forward, count)
+                if not is_read:
+                    self._replicas.read_weights()
+                losses, is_read = losses + self._replicas.backward(together, loss_of), True
+                continue
+            for part in together:
+                (loss := loss_of(self.run(part), part)).backward()
+                losses.append(loss.detach())
+        return losses
 
     def run(self, part: Part) -> Tensor:
         """The output for a part of any size. Of several passes none keeps activations: each runs again."""
@@ -163,10 +188,10 @@ class Encoder:
         self.model.train()
         try:
             # Layers that run again do so in the backward pass, and need the same attention there.
-            with nullcontext() if self.padded_because else forward.packed_attention(), forward.cpu_settings():
+            with nullcontext() if self.padded_because else forward.packed_attention(), self._at_work():
                 yield
         finally:
-            embedding.sparse = False
+            embedding.sparse, self._replicas = False, None
             self._memory.recompute(False)
             self.model.eval().zero_grad()
 
@@ -211,11 +236,36 @@ class Encoder:
         )
         return self._forward if self._check.fault_of(half) else half
 
-    def _threads(self, part: Part, packs: int) -> int:
-        """Long sequences keep all cores busy anyway, and would take much memory side by side."""
-        cores = torch.get_num_threads() if self.hardware.on_cpu and not self._memory.limit else 1
-        gains = packs >= _PACKS_PER_THREAD * cores and max(map(len, part.sequences)) <= self.pack_tokens
-        return min(cores, packs) if gains or self.int8 else 1
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
+        with using_threads(usable_threads()), self._forward.cpu_settings():
+            yield
+
+    @property
+    def _shares_cores(self) -> bool:
+        """Whether threads may take a pack each. After memory has run out, they may not."""
+        is_wide = self.model.config.hidden_size >= _SMALLEST_SHARED_WIDTH
+        return self.hardware.on_cpu and is_wide and not self._memory.limit
+
+    def _training_threads(self, tokens: int) -> int:
+        # A padded model draws its attention dropout from torch's one generator.
+        if not self.model.training or not self._shares_cores or self.padded_because:
+            return 1
+        return thread_count(min(min(tokens, self.pack_tokens) // _TOKENS_PER_THREAD, _MOST_REPLICAS))
+
+    def _plan_inference(self, part: Part) -> tuple[list[np.ndarray], int]:
+        """Each pack's rows of the part, and how many packs run side by side."""
+        lengths = self._lengths(part.sequences)
+        order = np.argsort(-np.array(lengths), kind="stable")  # Neighbours share attention calls.
+        packs = [order[pack] for pack in self.packs([part.sequences[row] for row in order])]
+        if not (packs and self._shares_cores):
+            return packs, 1
+        if max(lengths) > self.pack_tokens and not self.int8:
+            return packs, 1  # Long sequences keep all cores busy anyway, and would take much memory.
+        threads = thread_count(min(len(lengths), sum(lengths) // _TOKENS_PER_THREAD))
+        if threads > 1 and len(packs) < _PACKS_PER_THREAD * threads and not self.padded_because:
+            packs = list(map(np.array, group_for_threads(lengths, self.pack_tokens, threads)))
+        return packs, thread_count(min(threads, len(packs)))
 
     def _lengths(self, sequences: Sequence[Ids]) -> list[int]:
         """With the padding that the model itself adds, as Longformer does."""

@@ -1,5 +1,7 @@
 """Sequences as arrays for the model: laid end to end, or padded."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -39,6 +41,25 @@ def group_lengths(lengths: Sequence[int], limit: int) -> list[list[int]]:
             room = limit
         groups[-1].append(position)
         room -= length
+    return groups
+
+
+def share_out(lengths: Sequence[int], count: int) -> list[list[int]]:
+    """Positions of the items, in up to `count` groups of nearly equal size."""
+    groups, sizes = [list[int]() for _ in range(count)], [0] * count
+    for position in sorted(range(len(lengths)), key=lambda position: -lengths[position]):
+        smallest = sizes.index(min(sizes))
+        groups[smallest].append(position)
+        sizes[smallest] += lengths[position]
+    return [sorted(group) for group in groups if group]
+
+
+def group_for_threads(lengths: Sequence[int], limit: int, threads: int) -> list[list[int]]:
+    """Like `group_lengths`, but in groups of nearly equal size, as many for each thread."""
+    for rounds in itertools.count(math.ceil(sum(lengths) / (limit * threads))):
+        groups = share_out(lengths, rounds * threads)
+        if all(len(group) == 1 or sum(lengths[position] for position in group) <= limit for group in groups):
+            break
     return groups
 
 

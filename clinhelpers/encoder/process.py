@@ -56,6 +56,29 @@ def reusing_memory() -> Iterator[None]:
     _set_malloc_options(_AS_USUAL)
 
 
+@SharedSetting
+def sleeping_threads() -> Iterator[None]:
+    """Makes torch's idle threads sleep. They would spin, on the core that a thread with work is waiting for.
+
+    GNU OpenMP reads OMP_WAIT_POLICY only when torch is imported, which may be before clinhelpers is. But it
+    also stops spinning while it has more threads than CPUs, so a second team of threads is kept asleep.
+    """
+    cores, is_started, is_over = torch.get_num_threads(), threading.Event(), threading.Event()
+
+    def keep_team() -> None:
+        try:
+            torch.set_num_threads(cores)
+            torch.ones(2**16)  # Large enough to start the team.
+        finally:
+            is_started.set()
+        is_over.wait()
+
+    threading.Thread(target=keep_team, daemon=True).start()
+    is_started.wait()
+    yield
+    is_over.set()
+
+
 def _set_malloc_options(options: dict[int, int]) -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, value in options.items():

@@ -16,8 +16,11 @@ Result = TypeVar("Result")
 def side_by_side(
     work: Callable[[Tool, Item], Result], tools: Sequence[Tool], items: Iterable[Item]
 ) -> Iterator[Result]:
-    """In order, with a thread for each tool. No tool is used by two at once, and few results wait."""
-    free, waiting, threads = SimpleQueue[Tool](), deque[Future[Result]](), torch.get_num_threads()
+    """In order, with a thread for each tool and the cores divided among them.
+
+    No tool is used by two at once, and few results wait.
+    """
+    free, waiting, cores = SimpleQueue[Tool](), deque[Future[Result]](), torch.get_num_threads()
     for tool in tools:
         free.put(tool)
 
@@ -28,8 +31,9 @@ def side_by_side(
         finally:
             free.put(tool)
 
-    torch.set_num_threads(1)
-    pool = ThreadPoolExecutor(len(tools), initializer=torch.set_num_threads, initargs=(1,))
+    each = max(cores // len(tools), 1)
+    torch.set_num_threads(each)
+    pool = ThreadPoolExecutor(len(tools), initializer=torch.set_num_threads, initargs=(each,))
     try:
         for item in items:
             waiting.append(pool.submit(alone, item))
@@ -39,4 +43,15 @@ def side_by_side(
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)
+        torch.set_num_threads(cores)
+
+
+def thread_count(most: int) -> int:
+    """The largest number of threads, up to `most`, among which the cores can be divided with few left over."""
+    cores = torch.get_num_threads()
+    return max(count for count in range(1, max(min(most, cores), 1) + 1) if cores % count <= cores // 4)
+
+
+def is_balanced(sizes: Sequence[int]) -> bool:
+    """Whether threads with this much work each would beat all cores on one piece of work at a time."""
+    return len(sizes) > 1 and sum(sizes) >= 0.75 * len(sizes) * max(sizes)

@@ -84,15 +84,12 @@ class Updates:
         (count, parts), encoder = self.task.parts(batch), self.task.encoder
         if not count:
             return None
-        total = self._parameters[0].new_zeros(())
         if self._rows:
             self._rows.admit([ids for part in parts for ids in part.sequences])
-        for part in parts:
-            # Dividing by the whole batch's count makes the split into packs invisible in the gradient.
-            loss = self.task.loss(encoder.run(part), part) / count
-            self._scaler.scale(loss).backward()
-            total += loss.detach()
-        return total
+        scale = self._scaler.scale(self._parameters[0].new_ones(()))
+        # Dividing by the whole batch's count makes the split into packs invisible in the gradient.
+        losses = encoder.backward(parts, lambda output, part: self.task.loss(output, part) * scale / count)
+        return torch.stack(losses).sum() / scale
 
     def _step(self, loss: Tensor, rate: float) -> Tensor:
         """The loss and the gradient's norm."""
