@@ -69,6 +69,8 @@ class Forward:
             if self.per_sequence:
                 changes.enter_context(pooled(self.model, offsets))
             changes.enter_context(self._picking(part, np.zeros_like(starts), starts))
+            if self.hardware.on_cpu and self.hardware.precision == "bf16":
+                changes.enter_context(self.model.base_model.embeddings.register_forward_hook(_to_bf16))
             if trim and self.hardware.on_cpu:
                 changes.enter_context(self._trimming(part, starts, sum(lengths)))
             return self.model(**inputs, boundaries=boundaries)[0].flatten(0, -2).float()
@@ -112,6 +114,11 @@ class Forward:
         read = np.unique(_read(part, starts)).astype(np.int64)
         gains = 0 < len(read) < 0.8 * tokens
         return last_layer_at(self.model, self.hardware.send(read)) if gains else nullcontext()
+
+
+def _to_bf16(_: Any, inputs: Any, embedded: Tensor) -> Tensor:
+    """The hidden states then stay in bf16. Autocast would convert them to and fro in every layer."""
+    return embedded.bfloat16()
 
 
 def _read(part: Part, starts: np.ndarray) -> np.ndarray:

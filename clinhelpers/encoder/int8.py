@@ -1,5 +1,6 @@
-"""The encoder's matrix multiplications in 8-bit integers, by ONNX Runtime. All else stays in torch and in fp32."""
+"""Linear layers in 8-bit integers, by ONNX Runtime. All else stays in torch and in fp32."""
 
+import copy
 import os
 from typing import Any, Self
 
@@ -60,9 +61,7 @@ class Int8Linear(nn.Module):
 
     def __deepcopy__(self, _: Any) -> Self:
         """Threads share the session."""
-        other = type(self).__new__(type(self))
-        other.__dict__.update(self.__dict__)
-        return other
+        return copy.copy(self)
 
     def forward(self, states: Tensor) -> Tensor:
         inputs = states.detach().flatten(0, -2)

@@ -14,16 +14,16 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceCl
 from clinhelpers.encoder.allowance import usable_threads, using_threads
 from clinhelpers.encoder.check import PathCheck
 from clinhelpers.encoder.checkpoint import Checkpoint
+from clinhelpers.encoder.copies import Copies
 from clinhelpers.encoder.cpu import gains_from_onednn
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.dropout import replace_dropout
 from clinhelpers.encoder.forward import Forward
-from clinhelpers.encoder.int8 import quantize
 from clinhelpers.encoder.memory import Memory
 from clinhelpers.encoder.pack import Part, group_for_threads, group_lengths
 from clinhelpers.encoder.replicas import Loss, Replicas
 from clinhelpers.encoder.sparse import padded_length
-from clinhelpers.encoder.threads import is_balanced, side_by_side, thread_count
+from clinhelpers.encoder.threads import rounds, side_by_side, thread_count
 from clinhelpers.encoder.tokenizer import Ids, Tokenizer
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.errors import SettingError, is_out_of_memory
@@ -65,7 +65,7 @@ class Encoder:
         self._forward = self._check.fastest()
         self._training_forward: Forward | None = None
         self._replicas: Replicas | None = None
-        self._twins: dict[bool, list[Forward]] = {False: [self._forward]}
+        self._copies = Copies(self._forward, self._check)
 
     @property
     def padded_because(self) -> str | None:
@@ -87,7 +87,8 @@ class Encoder:
     def quantize(self) -> None:
         if not self.hardware.on_cpu or self.hardware.precision != "fp32":
             raise SettingError("int8 goes with a CPU and fp32 only. Leave device and precision at 'auto'.")
-        self._twins[True], self.int8 = [quantize(self._forward, self.tokenizer)], True
+        self._copies.quantize(self.tokenizer)
+        self.int8 = True
 
     def within_memory(self, work: Callable[..., T], *arguments: Any) -> T:
         """If memory runs out, the work starts again with packs of half the size, and then recomputing."""
@@ -135,28 +136,22 @@ class Encoder:
             return rows, self._pass(forward, part.only(rows))
 
         with self._at_work():
-            (packs, threads), twins = self._plan_inference(part), self._twins[self.int8]
-            twins += [twins[0].twin() for _ in range(threads - len(twins))]
-            if threads < 2:
-                yield from (work(twins[0], rows) for rows in packs)
-            else:
-                yield from side_by_side(work, twins[:threads], packs)
+            packs, threads = self._plan_inference(part)
+            tokens = sum(map(len, part.sequences))
+            yield from side_by_side(work, self._copies.take(threads, tokens, self.int8), packs)
 
     def backward(self, parts: Sequence[Part], loss_of: Loss) -> list[Tensor]:
         """In training, adds the gradient of each part's loss to the model's, and returns the losses."""
-        lengths = [self._lengths(part.sequences) for part in parts]
-        threads, losses, is_read = self._training_threads(sum(map(sum, lengths))), [], False
-        for first in range(0, len(parts), threads):
-            together, own = parts[first : first + threads], lengths[first : first + threads]
-            self._last_pass = [length for part in own for length in part]
-            if is_balanced(list(map(sum, own))) and self._memory.holds(self._last_pass):
-                self._memory.recompute(False)
-                assert self._training_forward
-                count = thread_count(_MOST_REPLICAS)
-                self._replicas = self._replicas or Replicas(self._training_forward, count)
-                if not is_read:
-                    self._replicas.read_weights()
-                losses, is_read = losses + self._replicas.backward(together, loss_of), True
+        losses, lengths = list[Tensor](), [self._lengths(part.sequences) for part in parts]
+        if self._replicas:
+            self._replicas.read_weights()
+        for rows in rounds(lengths, self._training_threads(sum(map(sum, lengths))), self._memory.holds):
+            together, self._last_pass = (
+                [parts[row] for row in rows],
+                [n for row in rows for n in lengths[row]],
+            )
+            if self._replicas and self._shares_cores and self._memory.holds(self._last_pass):
+                losses += self._replicas.backward(together, loss_of)
                 continue
             for part in together:
                 (loss := loss_of(self.run(part), part)).backward()
@@ -186,9 +181,13 @@ class Encoder:
         if self._has_sparse_rows:
             embedding.sparse, embedding.weight.grad = True, torch.zeros_like(embedding.weight)
         self.model.train()
+        self._copies.forget_weights()
         try:
             # Layers that run again do so in the backward pass, and need the same attention there.
             with nullcontext() if self.padded_because else forward.packed_attention(), self._at_work():
+                # A padded model draws its dropout from torch's one generator, which threads cannot share.
+                if self._shares_cores and not self.padded_because:
+                    self._replicas = Replicas(forward, thread_count(_MOST_REPLICAS))
                 yield
         finally:
             embedding.sparse, self._replicas = False, None
@@ -248,10 +247,8 @@ class Encoder:
         return self.hardware.on_cpu and is_wide and not self._memory.limit
 
     def _training_threads(self, tokens: int) -> int:
-        # A padded model draws its attention dropout from torch's one generator.
-        if not self.model.training or not self._shares_cores or self.padded_because:
-            return 1
-        return thread_count(min(min(tokens, self.pack_tokens) // _TOKENS_PER_THREAD, _MOST_REPLICAS))
+        most = min(min(tokens, self.pack_tokens) // _TOKENS_PER_THREAD, _MOST_REPLICAS)
+        return thread_count(most) if self._replicas and self._shares_cores else 1
 
     def _plan_inference(self, part: Part) -> tuple[list[np.ndarray], int]:
         """Each pack's rows of the part, and how many packs run side by side."""

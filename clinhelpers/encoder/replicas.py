@@ -1,4 +1,4 @@
-"""Training on a CPU with a pack for each core. Their gradients are added in a fixed order, so a run repeats."""
+"""Training on a CPU with a pack for each core. Gradients are added in a fixed order, so runs repeat."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,6 +16,14 @@ Loss = Callable[[Tensor, Part], Tensor]
 Gradients = Sequence[Tensor | None]
 
 
+class _BiasAfterwards(nn.Linear):
+    """In bf16, oneDNN is slower when it must add its result to the bias."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        output = nn.functional.linear(input.flatten(0, -2), self.weight)
+        return (output if self.bias is None else output.add_(self.bias)).unflatten(0, input.shape[:-1])
+
+
 class Replicas:
     """Copies of a model in training, one for each thread, which share their weights.
 
@@ -30,7 +38,10 @@ class Replicas:
             for layer in linears
             for own in layer.parameters()
         }
-        self._forwards = [replace(forward, model=twin(model, rounded)) for _ in range(count)]
+        first = twin(model, rounded)
+        for *_, layer in body_linears(first) if rounded else ():
+            layer.__class__ = _BiasAfterwards
+        self._forwards = [replace(forward, model=twin(first)) for _ in range(count)]
         self._exact = [own for own in model.parameters() if own.requires_grad]
         self._used = [rounded.get(id(own), own) for own in self._exact]
         self._shares = share_out([own.numel() for own in self._exact], count)

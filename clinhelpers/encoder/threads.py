@@ -20,6 +20,9 @@ def side_by_side(
 
     No tool is used by two at once, and few results wait.
     """
+    if len(tools) == 1:
+        yield from (work(tools[0], item) for item in items)
+        return
     free, waiting, cores = SimpleQueue[Tool](), deque[Future[Result]](), torch.get_num_threads()
     for tool in tools:
         free.put(tool)
@@ -47,11 +50,20 @@ def side_by_side(
 
 
 def thread_count(most: int) -> int:
-    """The largest number of threads, up to `most`, among which the cores can be divided with few left over."""
+    """The largest number of threads, up to `most`, that divides the cores with few left over."""
     cores = torch.get_num_threads()
     return max(count for count in range(1, max(min(most, cores), 1) + 1) if cores % count <= cores // 4)
 
 
-def is_balanced(sizes: Sequence[int]) -> bool:
-    """Whether threads with this much work each would beat all cores on one piece of work at a time."""
-    return len(sizes) > 1 and sum(sizes) >= 0.75 * len(sizes) * max(sizes)
+def rounds(lengths: Sequence[list[int]], threads: int, fit: Callable[[list[int]], bool]) -> Iterator[range]:
+    """Which packs to run at the same time, given the lengths of each one's sequences.
+
+    Packs of unequal size, and those that do not `fit` into memory together, get all cores in turn.
+    """
+    for first in range(0, len(lengths), threads):
+        rows = range(first, min(first + threads, len(lengths)))
+        sizes = [sum(lengths[row]) for row in rows]
+        if sum(sizes) >= 0.75 * len(sizes) * max(sizes) and fit([n for row in rows for n in lengths[row]]):
+            yield rows
+        else:
+            yield from (range(row, row + 1) for row in rows)
