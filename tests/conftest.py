@@ -13,6 +13,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 import clinhelpers as ch
 from clinhelpers import cli
 from clinhelpers.document import Document, Span
+from clinhelpers.encoder.allowance import using_threads
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.errors import Unavailable
 
@@ -112,6 +113,16 @@ def from_hub():
 
 
 @pytest.fixture
+def three_cores(monkeypatch):
+    """As if there were three, and as if tiny models were wide enough to get a thread for each."""
+    monkeypatch.setattr("clinhelpers.encoder.allowance.allowed_cores", lambda: 3)
+    monkeypatch.setattr("clinhelpers.encoder.model._SMALLEST_SHARED_WIDTH", 0)
+    monkeypatch.setattr("clinhelpers.encoder.model._TOKENS_PER_THREAD", 8)
+    with using_threads(3):
+        yield
+
+
+@pytest.fixture
 def marked():
     """marked("a [b] c") is a document whose brackets are gold entities."""
 
@@ -156,7 +167,7 @@ def command(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_temporary_folder(tmp_path_factory):
-    """Timings would otherwise wait for whatever else the user has running."""
+    """Timings would otherwise be marked as busy by whatever else the user has running."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", folder := str(tmp_path_factory.mktemp("t")))
         patch.setattr(tempfile, "tempdir", folder)

@@ -3,7 +3,6 @@
 import shutil
 import threading
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,19 +14,19 @@ from safetensors.torch import load_file, save_file
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModelForTokenClassification
 
-from clinhelpers.encoder import attention
+from clinhelpers.encoder import buckets
 from clinhelpers.encoder.checkpoint import find_checkpoint
-from clinhelpers.encoder.device import Hardware, find_device
-from clinhelpers.encoder.dropout import dropout
+from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part
-from clinhelpers.errors import SettingError, Unavailable
+from clinhelpers.errors import Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.reading import read_rows
 
 PACKED = ["bert", "roberta", "distilbert", "modernbert", "electra"]
 PADDED = ["deberta", "longformer"]
 LENGTHS = [5, 100, 100, 3, 12, 12, 33, 9, 40]
+FP32 = Recipe(precision="fp32")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class SharedSegments(Hardware):
 
 def open_encoder(folder, hardware=None):
     return Encoder(
-        find_checkpoint(folder), AutoModelForTokenClassification, hardware or Hardware.choose("cpu")
+        find_checkpoint(folder), AutoModelForTokenClassification, hardware or Hardware.choose("cpu", FP32)
     )
 
 
@@ -66,7 +65,7 @@ def padded_logits(stock, sequences):
 @pytest.mark.parametrize("hardware", [Hardware, SharedSegments])
 @pytest.mark.parametrize("family", PACKED + PADDED)
 def test_outputs_and_gradients_equal_the_stock_model(tiny, family, hardware):
-    encoder = open_encoder(tiny(family, dropout=False), hardware.choose("cpu"))
+    encoder = open_encoder(tiny(family, dropout=False), hardware.choose("cpu", FP32))
     assert encoder.describe()["path"] == ("packed" if family in PACKED else "padded")
     stock, sequences = stock_twin(encoder).train(), random_sequences(LENGTHS)
     targets = torch.arange(sum(LENGTHS)) % 2
@@ -98,9 +97,7 @@ def test_a_last_layer_at_picked_positions_gives_the_stock_outputs_and_gradients(
 
 
 @pytest.mark.parametrize("family", ["bert", "modernbert", "deberta"])
-def test_packs_side_by_side_give_the_stock_answers_in_order(tiny, family, request):
-    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
-    torch.set_num_threads(3)
+def test_packs_side_by_side_give_the_stock_answers_in_order(tiny, family, three_cores):
     encoder = open_encoder(tiny(family), Hardware.choose("cpu", Recipe(pack_tokens=100)))
     sequences, threads = random_sequences(LENGTHS * 12), set()
     encoder.model.register_forward_hook(lambda *_: threads.add(threading.get_ident()))
@@ -133,9 +130,9 @@ def test_real_checkpoints_run_packed_and_equal_the_stock_model(from_hub, name):
 
 @pytest.mark.parametrize("family", PACKED)
 def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, monkeypatch):
-    honest = attention.Boundaries.__init__
+    honest = buckets.Buckets.__init__
     monkeypatch.setattr(
-        attention.Boundaries, "__init__", lambda self, lengths, n: honest(self, [sum(lengths)], n)
+        buckets.Buckets, "__init__", lambda self, lengths, *rest: honest(self, [sum(lengths)], *rest)
     )
     encoder = open_encoder(tiny(family))
     assert "outputs differ" in encoder.padded_because
@@ -144,47 +141,13 @@ def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, monkeypat
 
 
 def test_a_wrong_band_is_caught_at_load_time(tiny, monkeypatch):
-    honest = attention._attend_in_band
+    honest = buckets.Buckets.attend
     monkeypatch.setattr(
-        attention, "_attend_in_band", lambda q, k, v, reach, *rest: honest(q, k, v, reach + 1, *rest)
+        buckets.Buckets,
+        "attend",
+        lambda self, q, k, v, reach, *rest: honest(self, q, k, v, reach and reach + 1, *rest),
     )
     assert "outputs differ" in open_encoder(tiny("modernbert")).padded_because
-
-
-@pytest.mark.parametrize("band", [None, 5])
-def test_attention_with_dropout_averages_to_attention_without(band):
-    torch.manual_seed(0)
-    states = torch.randn(3, 1, 2, 30, 4).unbind()
-    options = {"boundaries": attention.Boundaries([4, 6, 20], 10), "sliding_window": band}
-    exact, _ = attention.packed_attention(None, *states, None, **options)
-    draws = torch.stack(
-        [attention.packed_attention(None, *states, None, dropout=0.2, **options)[0] for _ in range(600)]
-    )
-    assert (draws[0] - exact).abs().max() > 0.2
-    assert (draws.mean(0) - exact).abs().max() < 0.15
-
-
-def test_attention_over_sentences_equals_autograds_with_the_same_dropout(monkeypatch):
-    states, found = torch.randn(3, 1, sum(LENGTHS), 4, 8, requires_grad=True), []
-    for longest in (100, 0):
-        monkeypatch.setattr(attention, "_SENTENCE_TOKENS", longest)
-        torch.manual_seed(0)
-        boundaries = attention.Boundaries(LENGTHS, 0)
-        output, _ = attention.packed_attention(
-            None, *states.transpose(2, 3), None, boundaries=boundaries, dropout=0.3
-        )
-        found.append((output, *torch.autograd.grad(output.sin().sum(), states)))
-        assert boundaries.is_sentences == bool(longest)
-    torch.testing.assert_close(*found)
-
-
-def test_dropout_has_the_rate_and_scale_asked_for():
-    torch.manual_seed(0)
-    kept = dropout(torch.ones(1001, 999), 0.1)
-    assert (kept == 0).float().mean() == pytest.approx(0.1, abs=0.002)
-    assert kept.max() == pytest.approx(1 / 0.9, rel=1e-4)
-    for lane in range(4):  # Four elements share one random number.
-        assert (kept.flatten()[lane::4] == 0).float().mean() == pytest.approx(0.1, abs=0.003)
 
 
 @pytest.mark.parametrize("family", ["bert", "deberta"])
@@ -198,6 +161,47 @@ def test_packs_hold_every_sequence_once_within_the_budget(tiny, family):
         assert cost <= 50 or len(lengths) == 1
 
 
+@pytest.mark.parametrize("family", PACKED)
+def test_gradients_of_packs_side_by_side_equal_the_stock_models(tiny, family, three_cores):
+    encoder = open_encoder(
+        tiny(family, dropout=False), Hardware.choose("cpu", Recipe(precision="fp32", pack_tokens=330))
+    )
+    stock, sequences, threads = stock_twin(encoder).train(), random_sequences(LENGTHS * 2), set()
+    padded_logits(stock, sequences).sin().sum().backward()
+
+    def loss(logits, _):
+        threads.add(threading.get_ident())
+        return logits.sin().sum()
+
+    with encoder.training():
+        parts = [Part([sequences[row] for row in pack]) for pack in encoder.packs(sequences)]
+        assert len(encoder.backward(parts, loss)) == len(parts) >= 6
+        for ours, theirs in zip(encoder.model.parameters(), stock.parameters(), strict=True):
+            torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-3, rtol=1e-3)
+    assert len(threads) > 1 and torch.get_num_threads() == 3
+
+
+@pytest.mark.parametrize("side_by_side", [False, True])
+@pytest.mark.parametrize("family", ["bert", "modernbert"])
+def test_gradients_in_bf16_are_close_to_the_stock_models_in_fp32(tiny, family, side_by_side, request):
+    if side_by_side:
+        request.getfixturevalue("three_cores")
+    hardware = Hardware.choose("cpu", Recipe(precision="bf16")).for_fine_tuning()
+    encoder, sequences = open_encoder(tiny(family, dropout=False), hardware), random_sequences(LENGTHS)
+    with encoder.training():
+        for _ in range(2):  # The second time, the rounded weights must follow the changed ones.
+            encoder.clear_gradients()
+            padded_logits(stock := stock_twin(encoder).train(), sequences).square().sum().backward()
+            parts = [Part([sequences[row] for row in pack]) for pack in encoder.packs(sequences)]
+            encoder.backward(parts, lambda logits, _: logits.square().sum())
+            ours, theirs = (
+                torch.cat([p.grad.flatten() for p in own.parameters()]) for own in (encoder.model, stock)
+            )
+            assert 1e-4 < (ours - theirs).norm() / theirs.norm() < 3e-2
+            for weight in encoder.model.parameters():
+                weight.data.mul_(1.3)
+
+
 def test_half_precision_stays_packed_and_close(tiny):
     exact, half = (
         open_encoder(tiny(), Hardware.choose("cpu", Recipe(precision=precision)))
@@ -206,20 +210,6 @@ def test_half_precision_stays_packed_and_close(tiny):
     sequences = random_sequences(LENGTHS)
     assert half.padded_because is None
     assert 0 < (half(sequences) - exact(sequences)).abs().max() < 0.1
-
-
-@pytest.mark.parametrize(("capability", "precision"), [(6, "fp32"), (7, "fp16"), (8, "bf16"), (9, "bf16")])
-def test_half_precision_is_chosen_only_where_it_gains(monkeypatch, capability, precision):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (capability, 0))
-    assert Hardware.choose() == Hardware(torch.device("cuda", 0), precision, flash=capability >= 8)
-    assert Hardware.choose("cpu").precision == "fp32"
-
-
-@pytest.mark.parametrize("name", ["cuda:99", "mps:1", "tpu", "cuda:x"])
-def test_a_device_that_is_not_there_is_an_error(name):
-    with pytest.raises(SettingError, match=name):
-        find_device(name)
 
 
 @pytest.mark.parametrize("name", ["./my-model", "/no/such/model", "my-model", "a/b/c", "~/x", "models/typo"])

@@ -13,6 +13,7 @@ from seqeval.metrics import f1_score
 
 import clinhelpers as ch
 from clinhelpers.encoder.int8 import Int8Linear
+from clinhelpers.encoder.outliers import Spreading
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.tags import spans_to_tags
 
@@ -103,3 +104,26 @@ def test_without_the_library_the_error_says_what_to_install(saved, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(Unavailable, match=r"pip install .*\[int8\]"):
         ch.load_model(saved, int8=True)
+
+
+def test_a_layer_with_outlier_channels_is_close_once_they_are_spread():
+    torch.manual_seed(0)
+    exact, sizes = torch.nn.Linear(192, 40).requires_grad_(False), torch.ones(192)
+    sizes[[3, 100]] = 300
+    exact.weight /= sizes
+    examples, states = torch.randn(2, 50, 192) * sizes
+    plain, spread = (
+        (Int8Linear(exact, spreading)(states) - exact(states)).norm() / exact(states).norm()
+        for spreading in (None, Spreading(exact.weight, examples))
+    )
+    assert spread < 0.02 and plain > 0.2
+
+
+def test_modernberts_centred_vectors_stay_close(from_hub, sample):
+    name, texts = (
+        from_hub("answerdotai/ModernBERT-base").name,
+        list(dict.fromkeys(sample["train"]["text"]))[:30],
+    )
+    exact, rounded = (ch.embed(name, texts, device="cpu", int8=own) for own in (False, True))
+    cosines = torch.cosine_similarity(*(torch.from_numpy(own - exact.mean(0)) for own in (exact, rounded)))
+    assert cosines.mean() > 0.985

@@ -74,8 +74,10 @@ class _Bucket:
             return self._attend_in_band(q, k, v, bias, reach, rate)
         if self.width >= _SHORTEST_FUSED and q.dtype == torch.float32 and not (self._onednn or rate):
             bias = nn.functional.pad(bias, (self.width - bias.shape[-1], 0))
-            states = (own[None] for own in (q, k, v, bias))
-            return [nn.functional.scaled_dot_product_attention(*states, scale=1.0).flatten(0, 2)]
+            output = nn.functional.scaled_dot_product_attention(
+                q[None], k[None], v[None], bias[None], scale=1.0
+            )
+            return [output.flatten(0, 2)]
         return self._attend_in_parts(q, k, v, bias, rate)
 
     def _mask(self, reach: int | None) -> Tensor:

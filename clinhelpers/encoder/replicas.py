@@ -80,4 +80,5 @@ class Replicas:
         weight, found = self._exact[number], [own for own in gradients if own is not None]
         if found:
             total = sum(found[1:], found[0]).to(weight.dtype)
+            total = total if total.is_sparse else total.contiguous()  # As the fused optimiser expects.
             weight.grad = total if weight.grad is None else weight.grad.add_(total)

@@ -37,12 +37,9 @@ class Segments:
         for (lengths, rows), start, *segment in zip(self._segments, starts, *parts, strict=False):
             q, k, v = (states.unflatten(0, (rows, -1)).transpose(1, 2) for states in segment)
             if reach and len(lengths) == 1 and is_long_for_band(length := lengths[0], reach):
-                margins = zip((q, k, v), (0, reach, reach), strict=True)
-                blocks = (
-                    in_blocks(states.flatten(0, 1), reach, margin).transpose(0, 1)
-                    for states, margin in margins
-                )
-                output = attend(*blocks, band_mask(length, length, reach, q.device)[:, None])
+                queries = in_blocks(q.flatten(0, 1), reach).transpose(0, 1)
+                keys, values = (in_blocks(own.flatten(0, 1), reach, reach).transpose(0, 1) for own in (k, v))
+                output = attend(queries, keys, values, band_mask(length, length, reach, q.device)[:, None])
                 output = output.transpose(0, 1).flatten(1, 2)[:, :length].unflatten(0, q.shape[:2])
             else:
                 output = attend(q, k, v, self._mask(lengths, start, reach))

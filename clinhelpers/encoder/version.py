@@ -2,4 +2,4 @@
 
 # Part of the key of every run that uses an encoder. Raise it when a change to tokenising, the forward pass,
 # dropout or the training loop moves results, so that older runs are not reused.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
