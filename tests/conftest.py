@@ -118,6 +118,7 @@ def three_cores(monkeypatch):
     monkeypatch.setattr("clinhelpers.encoder.allowance.allowed_cores", lambda: 3)
     monkeypatch.setattr("clinhelpers.encoder.model._SMALLEST_SHARED_WIDTH", 0)
     monkeypatch.setattr("clinhelpers.encoder.model._TOKENS_PER_THREAD", 8)
+    monkeypatch.setattr("clinhelpers.encoder.threads._SMALLEST_SHARED_WORK", 0)
     with using_threads(3):
         yield
 

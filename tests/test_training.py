@@ -36,9 +36,13 @@ def trained(folder, documents, seed=0, head_seed=None, **recipe):
 
 @pytest.mark.parametrize("pieces", ["first", "all"])
 @pytest.mark.parametrize("pack_tokens", [None, 40])
-def test_the_loop_equals_a_plain_padded_loop(tiny, sample, pieces, pack_tokens):
+@pytest.mark.parametrize("side_by_side", [False, True])
+def test_the_loop_equals_a_plain_padded_loop(side_by_side, request, tiny, sample, pieces, pack_tokens):
+    if side_by_side:
+        request.getfixturevalue("three_cores")
     folder, documents = tiny(dropout=False), sample.documents("train")[:24]
     settings = {"epochs": 2, "batch_size": 8, "learning_rate": 1e-2, "warmup": 0.3, "adam_epsilon": 1e-4}
+    settings["precision"] = "fp32"
     tagger = untrained(folder, pieces=pieces, pack_tokens=pack_tokens, weight_decay=0.5, **settings)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     stock = AutoModelForTokenClassification.from_pretrained(folder, num_labels=3).train()

@@ -20,14 +20,14 @@ _STEP = 16
 _SCORES_AT_ONCE = 2**20  # They stay in the cache between the two matrix multiplications.
 _FEWEST_QUERIES = 256
 _LONGEST_KEPT = 512  # Without dropout, the backward pass computes longer sequences' scores again.
-_SHORTEST_FUSED = 256
+_SHORTEST_FUSED, _SHORTEST_FUSED_WITH_ONEDNN = 256, 2048  # From here on torch's fused attention is faster.
 
 
 class Buckets:
     """Where each token and head of a pack lies in the buckets. All layers share it.
 
     Args:
-        onednn: Whether oneDNN multiplies fp32. torch's fused attention is then the slower way.
+        onednn: Whether oneDNN multiplies fp32.
     """
 
     def __init__(self, lengths: Sequence[int], heads: int, onednn: bool) -> None:
@@ -62,7 +62,8 @@ class Buckets:
 
 class _Bucket:
     def __init__(self, width: int, lengths: list[int], heads: int, onednn: bool) -> None:
-        self.width, self._lengths, self._heads, self._onednn = width, lengths, heads, onednn
+        self.width, self._lengths, self._heads = width, lengths, heads
+        self._shortest_fused = _SHORTEST_FUSED_WITH_ONEDNN if onednn else _SHORTEST_FUSED
         self._biases: dict[int | None, Tensor] = {}
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, reach: int | None, rate: float) -> list[Tensor]:
@@ -72,12 +73,13 @@ class _Bucket:
         bias = self._biases[reach]
         if reach and is_long_for_band(self.width, reach):
             return self._attend_in_band(q, k, v, bias, reach, rate)
-        if self.width >= _SHORTEST_FUSED and q.dtype == torch.float32 and not (self._onednn or rate):
-            bias = nn.functional.pad(bias, (self.width - bias.shape[-1], 0))
-            output = nn.functional.scaled_dot_product_attention(
-                q[None], k[None], v[None], bias[None], scale=1.0
-            )
+        if self.width >= self._shortest_fused and q.dtype == torch.float32 and not rate:
+            is_full = reach is None and min(self._lengths) == self.width
+            mask = None if is_full else nn.functional.pad(bias, (self.width - bias.shape[-1], 0))[None]
+            output = nn.functional.scaled_dot_product_attention(q[None], k[None], v[None], mask, scale=1.0)
             return [output.flatten(0, 2)]
+        if len(q) * self.width**2 <= _SCORES_AT_ONCE:
+            return [_attend(q, k.mT, v, bias, rate).flatten(0, 1)]
         return self._attend_in_parts(q, k, v, bias, rate)
 
     def _mask(self, reach: int | None) -> Tensor:
@@ -100,7 +102,7 @@ class _Bucket:
             attend = partial(checkpoint, attend, use_reentrant=False, preserve_rng_state=False)
         heads = max(_SCORES_AT_ONCE // self.width**2, 1)
         queries = max(_SCORES_AT_ONCE // self.width, _FEWEST_QUERIES)
-        parts = (_split(own, heads, 0) for own in (q, k, v, bias.expand(-1, self.width, -1)))
+        parts = (_split(own, heads, 0) for own in (q, k.mT.contiguous(), v, bias.expand(-1, self.width, -1)))
         return [
             attend(block, keys, values, block_bias).flatten(0, 1)
             for own, keys, values, own_bias in zip(*parts, strict=True)
@@ -113,8 +115,8 @@ class _Bucket:
         heads, outputs = max(_SCORES_AT_ONCE // biases[0].numel(), 1), []
         for bias, *sequence in zip(biases, *(_split(own, self._heads, 0) for own in (q, k, v)), strict=True):
             for queries, *others in zip(*(_split(own, heads, 0) for own in sequence), strict=True):
-                keys, values = (in_blocks(own, reach, margin=reach).contiguous() for own in others)
-                output = _attend(in_blocks(queries, reach), keys, values, bias, rate)
+                keys, values = (in_blocks(own, reach, margin=reach) for own in others)
+                output = _attend(in_blocks(queries, reach), keys.mT, values, bias, rate)
                 outputs.append(output.flatten(1, 2)[:, : self.width].flatten(0, 1))
         return outputs
 
@@ -133,9 +135,9 @@ class _Gather(torch.autograd.Function):
         return rows if context.unread is None else rows.index_fill_(0, context.unread, 0), None, None, None
 
 
-def _attend(q: Tensor, k: Tensor, v: Tensor, bias: Tensor, rate: float) -> Tensor:
+def _attend(q: Tensor, transposed_k: Tensor, v: Tensor, bias: Tensor, rate: float) -> Tensor:
     """`bias` is added to the scores of as many of the last keys as it has columns."""
-    scores = q @ k.mT
+    scores = q @ transposed_k
     scores.detach()[..., -bias.shape[-1] :].add_(bias)  # A constant does not change the gradient.
     return dropout(scores.softmax(-1), rate) @ v
 

@@ -3,6 +3,7 @@
 Each mask is a slice, at a random offset, of one long fixed sequence of independent draws.
 """
 
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ def dropout(values: Tensor, rate: float) -> Tensor:
         return values
     if values.device.type != "cpu" or rate == 1:
         return nn.functional.dropout(values, rate)
-    offset = int(torch.randint(_OFFSETS, (), generator=getattr(_thread, "generator", None)))
+    generator = getattr(_thread, "generator", None)
+    offset = generator.randrange(_OFFSETS) if generator else int(torch.randint(_OFFSETS, ()))
     size = values.numel()
     return values * _sequence(rate, values.dtype, _OFFSETS + size)[offset : offset + size].view(values.shape)
 
@@ -29,7 +31,7 @@ def dropout(values: Tensor, rate: float) -> Tensor:
 @contextmanager
 def own_masks(seed: int) -> Iterator[None]:
     """This thread's masks follow from the seed. Threads would draw from torch's generator in any order."""
-    _thread.generator = torch.Generator().manual_seed(seed)
+    _thread.generator = random.Random(seed)
     try:
         yield
     finally:

@@ -228,7 +228,9 @@ class Encoder:
 
     def _choose_training_path(self) -> Forward:
         """A CPU predicts in fp32, and may train in half precision if that passes the check."""
-        if self.hardware.training_precision == self.hardware.precision:
+        # BigBird's sparse attention fails under a CPU's autocast, on longer texts than the check has.
+        is_bigbird = self.checkpoint.config.model_type == "big_bird"
+        if self.hardware.training_precision == self.hardware.precision or is_bigbird:
             return self._forward
         half = replace(
             self._forward, hardware=replace(self.hardware, precision=self.hardware.training_precision)

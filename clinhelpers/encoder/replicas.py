@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from clinhelpers.encoder.dropout import own_masks
 from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.modules import body_linears, twin
-from clinhelpers.encoder.pack import Part, share_out
-from clinhelpers.encoder.threads import side_by_side
+from clinhelpers.encoder.pack import Part
+from clinhelpers.encoder.threads import share_among_cores, side_by_side
 
 Loss = Callable[[Tensor, Part], Tensor]
 Gradients = Sequence[Tensor | None]
@@ -44,7 +44,6 @@ class Replicas:
         self._forwards = [replace(forward, model=twin(first)) for _ in range(count)]
         self._exact = [own for own in model.parameters() if own.requires_grad]
         self._used = [rounded.get(id(own), own) for own in self._exact]
-        self._shares = share_out([own.numel() for own in self._exact], count)
 
     def read_weights(self) -> None:
         """After each update of the model."""
@@ -66,11 +65,11 @@ class Replicas:
 
     def _for_each_weight(self, work: Callable[[int], None]) -> None:
         @torch.no_grad()
-        def work_through(_: Forward, share: list[int]) -> None:
+        def work_through(share: list[int]) -> None:
             for number in share:
                 work(number)
 
-        list(side_by_side(work_through, self._forwards, self._shares))
+        share_among_cores(work_through, [own.numel() for own in self._exact])
 
     def _round(self, number: int) -> None:
         if self._used[number] is not self._exact[number]:

@@ -8,6 +8,9 @@ from typing import TypeVar
 
 import torch
 
+from clinhelpers.encoder.pack import share_out
+
+_MOST_SHARES, _SMALLEST_SHARED_WORK = 4, 2**20
 Tool = TypeVar("Tool")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,6 +50,12 @@ def side_by_side(
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(cores)
+
+
+def share_among_cores(work: Callable[[list[int]], Result], sizes: Sequence[int]) -> list[Result]:
+    """Calls `work` with each thread's share of the positions. It beats all cores on each small tensor."""
+    shares = share_out(sizes, thread_count(_MOST_SHARES) if sum(sizes) > _SMALLEST_SHARED_WORK else 1)
+    return list(side_by_side(lambda _, share: work(share), shares, shares))
 
 
 def thread_count(most: int) -> int:

@@ -12,7 +12,7 @@ from clinhelpers.study.run import Run
 from clinhelpers.study.shares import Share
 
 _BYTES_PER_TOKEN = 4  # Of UTF-8, which evens out English and Chinese.
-_OPERATIONS_PER_SECOND = 1e11  # Of one core in training. Only the order of magnitude matters.
+_OPERATIONS_PER_SECOND = 2e11  # Of one core in training. Only the order of magnitude matters.
 _PROCESS_BYTES = 10**9  # Python with torch and transformers.
 _BYTES_PER_WEIGHT = 24  # Itself, its gradient, Adam's two moments, the best epoch's copy and a cast.
 _BYTES_PER_ACTIVATION, _MOST_ACTIVATION_BYTES = 200, 4 * 10**9  # Beyond that, gradients are checkpointed.

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from clinhelpers.encoder.threads import share_among_cores
 from clinhelpers.errors import TrainingError
 from clinhelpers.tasks.model import Model
 from clinhelpers.training.rows import UsedRows
@@ -103,10 +104,23 @@ class Updates:
             nn.utils.clip_grads_with_norm_(self._parameters, self.task.recipe.max_grad_norm, norm)
         if self._rows:
             self._rows.step(rows[0], rate, divisor)
-        self._scaler.step(self._optimizer)
+        if self.task.encoder.hardware.on_cpu and not self._scaler.is_enabled():
+            share_among_cores(self._step_some, [own.numel() for own in self._parameters])
+        else:
+            self._scaler.step(self._optimizer)
         self._scaler.update()
         self.task.encoder.clear_gradients()
         return torch.stack([loss, norm])
+
+    def _step_some(self, numbers: list[int]) -> None:
+        """The optimiser's step for these parameters alone, on the state that all share."""
+        whole, wanted = self._optimizer, {self._parameters[number] for number in numbers}
+        groups = [
+            {**group, "params": [p for p in group["params"] if p in wanted]} for group in whole.param_groups
+        ]
+        some: Any = torch.optim.AdamW(groups, fused=True)
+        some.state, some.grad_scale = whole.state, getattr(whole, "grad_scale", None)
+        some.step()
 
     def _share_of_rate(self) -> float:
         # Unlike in transformers' schedule, the first step is not spent at a rate of zero.
