@@ -40,7 +40,9 @@ def corpus_of(kind):
 
 
 def untrained(folder, corpus, **recipe):
-    return Classifier.untrained(find_checkpoint(folder), corpus.problem, ch.Recipe(**recipe), 0, "cpu")
+    return Classifier.untrained(
+        find_checkpoint(folder), corpus.problem, ch.Recipe(precision="fp32", **recipe), 0, "cpu"
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -76,7 +76,7 @@ def test_brat_keeps_discontinuous_and_overlapping_spans(tmp_path, encoding):
         "T5\tSign 20 25;26 31\tZoë's ankle\n"
     )
     files = {"a.txt": "left and right knee\nZoë's\nankle", "a.ann": annotations, "unread.txt": "later"}
-    corpus = ch.load(write(tmp_path, files, encoding))
+    corpus = ch.load(write(tmp_path, files, encoding), encoding=encoding)
     (row,) = corpus.labelled("all")
     assert [(span.start, span.end, span.fragments) for span in row.spans] == [
         (0, 19, ((0, 4), (15, 19))), (9, 14, ()), (9, 19, ()), (20, 31, ()),
@@ -139,7 +139,7 @@ BLUE = (
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_blue_as_people_save_it(tmp_path, content, encoding):
-    corpus = ch.load(write(tmp_path, {"dev.tsv": content}, encoding))
+    corpus = ch.load(write(tmp_path, {"dev.tsv": content}, encoding), encoding=encoding)
     assert [(row["group"], row["text"], row["labels"]) for row in corpus["validation"]] == [
         ("7", 'A "weak" @CHEMICAL$ hit @GENE$ (é).', ["CPR:4"]),
         ("8", "@CHEM-GENE$", ["false"]),

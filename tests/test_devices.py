@@ -162,8 +162,9 @@ def test_prepacked_weights_give_the_stock_output_and_follow_changes(with_onednn,
     assert_equal_to_stock(encoder)
     assert encoder.describe()["onednn_for_fp32"] and len(calls) > 40
     encoder.model.load_state_dict({name: 1.2 * own for name, own in encoder.model.state_dict().items()})
+    calls.clear()
     assert_equal_to_stock(encoder)
-    assert torch.backends.mkldnn.matmul.fp32_precision == before
+    assert len(calls) > 40 and torch.backends.mkldnn.matmul.fp32_precision == before
 
 
 @needs_onednn

@@ -24,8 +24,9 @@ NOTES = {
     "ja": "患者は三日前から発熱と咳があります。",
     "ko": "환자는 사흘 전부터 열과 기침이 있습니다.",
 }
-CERTAIN = [("en", "cp1252"), ("de", "cp1252"), ("fr", "cp1252"), ("zh", "gb18030"), ("ru", "utf-16")]
+CERTAIN = [("zh", "gb18030"), ("ru", "utf-16")]
 DOUBTFUL = [
+    *(("en", "cp1252"), ("de", "cp1252"), ("fr", "cp1252")),
     *(("en", "mac_roman"), ("de", "mac_roman"), ("de", "cp850"), ("en", "gb18030"), ("cs", "cp1250")),
     *(("tr", "cp1254"), ("ru", "cp1251"), ("tw", "big5"), ("ja", "shift_jis"), ("ko", "euc_kr")),
 ]

@@ -122,6 +122,7 @@ def test_packs_side_by_side_give_the_stock_answers_in_order(tiny, family, three_
 def test_real_checkpoints_run_packed_and_equal_the_stock_model(from_hub, name):
     encoder = Encoder(from_hub(name), AutoModelForTokenClassification, Hardware.choose("cpu"))
     assert encoder.padded_because is None
+    assert encoder.settle_training_path().hardware.precision == encoder.hardware.training_precision
     sequences = random_sequences([7, 290], vocabulary=20_000)
     with torch.inference_mode():
         expected = padded_logits(stock_twin(encoder), sequences)
@@ -129,13 +130,15 @@ def test_real_checkpoints_run_packed_and_equal_the_stock_model(from_hub, name):
 
 
 @pytest.mark.parametrize("family", PACKED)
-def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, monkeypatch):
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, precision, monkeypatch):
     honest = buckets.Buckets.__init__
     monkeypatch.setattr(
         buckets.Buckets, "__init__", lambda self, lengths, *rest: honest(self, [sum(lengths)], *rest)
     )
+    hardware = Hardware.choose("cpu", Recipe(precision=precision))
+    assert "outputs differ" in open_encoder(tiny(family), hardware).padded_because
     encoder = open_encoder(tiny(family))
-    assert "outputs differ" in encoder.padded_because
     sequences = random_sequences(LENGTHS)
     torch.testing.assert_close(encoder(sequences), padded_logits(stock_twin(encoder), sequences))
 

@@ -62,7 +62,7 @@ def counted(corpus):
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_conll_as_people_save_it(tmp_path, content, encoding):
-    assert read(ch.load(write(tmp_path, "a.tsv", content, encoding))) == CONLL_READ
+    assert read(ch.load(write(tmp_path, "a.tsv", content, encoding), encoding=encoding)) == CONLL_READ
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_every_scheme_gives_the_same_entities(tmp_path, tags):
 )
 def test_short_files_keep_their_letters(tmp_path, words, encoding):
     content = "".join(f"{word}\tO\n" for word in words.split())
-    assert read(ch.load(write(tmp_path, "a.tsv", content, encoding))) == [(words, [])]
+    assert read(ch.load(write(tmp_path, "a.tsv", content, encoding), encoding=encoding)) == [(words, [])]
 
 
 WORD = st.text(
@@ -116,7 +116,8 @@ def test_document_markers_become_groups(tmp_path):
 def test_pubtator_counts_what_it_skips(tmp_path, encoding, newline):
     extra = "7\t11\t20\tLithium \tChemical\tD2\n7\tCID\tD2\tD1\n"
     corpus = ch.load(
-        write(tmp_path, "a.txt", f"\n{PUBTATOR}{extra}\n{PUBTATOR}".replace("\n", newline), encoding)
+        write(tmp_path, "a.txt", f"\n{PUBTATOR}{extra}\n{PUBTATOR}".replace("\n", newline), encoding),
+        encoding=encoding,
     )
     assert read(corpus) == [
         ("Gout again. Lithium helped Zoë.", [("Gout", "Disease"), ("Lithium", "Chemical")])

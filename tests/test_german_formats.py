@@ -39,7 +39,7 @@ def mentions(corpus, split="all"):
     ],
 )
 def test_every_layout_of_findings_gives_the_same_corpus(tmp_path, content):
-    corpus = table(tmp_path, content, empty="negative")
+    corpus = table(tmp_path, content, empty="negative", encoding="cp1252")
     assert corpus.problem.multi_label
     assert corpus["all"]["text"] == ["Größe a", "b", "c"]
     assert corpus["all"]["labels"] == [["Erguss", "ZVK"], [], ["ZVK"]]

@@ -44,7 +44,7 @@ CASES = {
     "tagging long notes": ("sample-pubtator", "bert", {"window": 300}),
     "tagging with local attention": ("sample-conll", "modernbert", {}),
     "tagging padded batches": ("sample-conll", "deberta", {}),
-    "spans": ("sample-conll", "bert", {"head": "spans"}),
+    "spans": ("sample-conll", "bert", {"head": "spans", "learning_rate": 3e-5}),
     "one label": ("sample-rct", "bert", {}),
     "several labels": ("sample-phenotype", "bert", {"window": 128}),
     "pairs": ("sample-kuake-qqr", "chinese-bert", {}),

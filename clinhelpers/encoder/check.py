@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,47 +21,61 @@ _EXACT, _HALF = 1e-4, 5e-2
 class PathCheck:
     """Compares a way to run a model with the stock model on a padded batch, through torch's usual kernels."""
 
-    def __init__(self, wanted: Forward, tokenizer: Tokenizer, context: int) -> None:
-        config = wanted.model.config
-        probe = _probe(tokenizer, min(2 * getattr(config, "local_attention", 0) + 16, context))
-        self._wanted, self._probes = wanted, [probe, probe.only([0, 1])]
-        self._is_packable = config.model_type in _PACKABLE and not getattr(config, "is_decoder", False)
-        self._expected: list[Tensor] = []
+    def __init__(self, config: Any, tokenizer: Tokenizer, context: int) -> None:
+        self._config = config
+        self._probe = _probe(tokenizer, min(2 * getattr(config, "local_attention", 0) + 16, context))
 
-    def fastest(self) -> Forward:
+    def fastest(self, wanted: Forward) -> Forward:
         """The wanted way, less whatever fails the check."""
-        wanted, plain = self._wanted, replace(self._wanted, flash=False, onednn=False)
-        cause: str | None = f"{wanted.model.config.model_type} is not known to be safe to pack"
-        if self._is_packable:
+        plain = replace(wanted, flash=False, onednn=False)
+        stock = replace(plain, padded_because="it is the reference")
+        cause: str | None = f"{self._config.model_type} is not known to be safe to pack"
+        if self._config.model_type in _PACKABLE and not getattr(self._config, "is_decoder", False):
             # Flash attention takes only some head sizes.
             for forward in [wanted, plain] if wanted.flash or wanted.onednn else [plain]:
-                if not (cause := self.fault_of(forward)):
+                if not (cause := self.fault_of(forward, stock)):
                     return forward
         padded = replace(wanted, flash=False, padded_because=cause)
-        return replace(padded, onednn=padded.onednn and not self.fault_of(padded))
+        return replace(padded, onednn=padded.onednn and not self.fault_of(padded, stock))
 
-    def fault_of(self, forward: Forward) -> str | None:
-        tolerance = _EXACT if forward.hardware.precision == "fp32" else _HALF
+    def fault_of(self, forward: Forward, reference: Forward) -> str | None:
+        """None if the two agree. The reference is the stock model, or a way that agreed with it."""
         try:
-            stock = replace(self._wanted, onednn=False, padded_because="it is the reference")
-            self._expected = self._expected or list(self._outputs(stock))
-            found = list(self._outputs(forward))
+            with torch.inference_mode():
+                too_large = [gap for gap, allowed in self._gaps(forward, reference) if not gap <= allowed]
         except (RuntimeError, TypeError, ValueError, IndexError) as error:
             if is_out_of_memory(error):
                 raise
             return f"the packed check failed: {type(error).__name__}: {str(error).splitlines()[0]}"
-        # A few logits near zero round worse than hidden states do.
-        for ours, expected, allowed in zip(found, self._expected, (tolerance, 10 * tolerance), strict=False):
-            if not (gap := float((ours - expected).norm() / expected.norm())) <= allowed:
-                return f"packed and padded outputs differ by {gap:.1e}"
-        return None
+        return f"packed and padded outputs differ by {too_large[0]:.1e}" if too_large else None
 
-    @torch.inference_mode()
-    def _outputs(self, forward: Forward) -> Iterator[Tensor]:
-        """The last hidden states and, if the head pools each sequence, its logits."""
-        yield replace(forward, model=forward.model.base_model, per_sequence=False)(self._probes[0])
-        if forward.per_sequence:
-            yield forward(self._probes[1])
+    def _gaps(self, forward: Forward, reference: Forward) -> Iterator[tuple[float, float]]:
+        """Relative errors, each with the most that is allowed."""
+        is_exact, probe = forward.hardware.precision == "fp32", self._probe
+        found, expected = _hidden_states(forward, probe), _hidden_states(reference, probe)
+        if is_exact:
+            yield _gap(found, expected), _EXACT
+        else:
+            # In half precision a few of stock ModernBERT's tokens are far off too, so medians are compared.
+            errors = (found - expected).norm(dim=1) / expected.norm(dim=1)
+            yield from ((float(own.median()), _HALF) for own in errors.split(list(map(len, probe.sequences))))
+            # Rounding could hide a leak. But other tokens in the last sequence must not move the first ones.
+            *firsts, last = probe.sequences
+            changed = _hidden_states(
+                forward, probe._replace(sequences=[*firsts, np.full_like(last, last[1])])
+            )
+            yield _gap(changed[: -len(last)], found[: -len(last)]), _EXACT
+        if forward.per_sequence:  # A few logits near zero round worse than hidden states do.
+            short = probe.only([0, 1])
+            yield _gap(forward(short), reference(short)), 10 * (_EXACT if is_exact else _HALF)
+
+
+def _hidden_states(forward: Forward, part: Part) -> Tensor:
+    return replace(forward, model=forward.model.base_model, per_sequence=False)(part)
+
+
+def _gap(found: Tensor, expected: Tensor) -> float:
+    return float((found - expected).norm() / expected.norm())
 
 
 def _probe(tokenizer: Tokenizer, limit: int) -> Part:

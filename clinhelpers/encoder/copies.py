@@ -44,6 +44,6 @@ class Copies:
                 prepacked = prepack(self._stock[0])
             except (AttributeError, RuntimeError):  # Another version of torch may lack the operators.
                 return self._prepacked
-            if not self._check.fault_of(prepacked):
+            if not self._check.fault_of(prepacked, self._stock[0]):
                 self._prepacked = [prepacked]
         return self._prepacked

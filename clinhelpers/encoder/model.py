@@ -61,8 +61,8 @@ class Encoder:
         ids = checkpoint.first_position, self.tokenizer.stock.pad_token_id or 0
         onednn = hardware.on_cpu and gains_from_onednn()
         wanted = Forward(self.model, hardware, self.per_sequence, *ids, flash=hardware.flash, onednn=onednn)
-        self._check = PathCheck(wanted, self.tokenizer, checkpoint.window(None))
-        self._forward = self._check.fastest()
+        self._check = PathCheck(self.model.config, self.tokenizer, checkpoint.window(None))
+        self._forward = self._check.fastest(wanted)
         self._training_forward: Forward | None = None
         self._replicas: Replicas | None = None
         self._copies = Copies(self._forward, self._check)
@@ -171,10 +171,15 @@ class Encoder:
         anchor = next(self.model.parameters())
         return torch.cat([recomputed(one, anchor, rows, use_reentrant=False) for rows in groups])
 
+    def settle_training_path(self) -> Forward:
+        """The first call decides, on the weights as they are then."""
+        self._training_forward = self._training_forward or self._choose_training_path()
+        return self._training_forward
+
     @contextmanager
     def training(self) -> Iterator[None]:
         """Dropout on, and gradients that are freed at the end."""
-        self._training_forward = forward = self._training_forward or self._choose_training_path()
+        forward = self.settle_training_path()
         embedding = self.model.get_input_embeddings()
         # On a CPU, allocating a vocabulary-sized gradient at every step costs more than the optimiser
         # does. Instead the rows that were used are added into one that is kept.
@@ -235,7 +240,7 @@ class Encoder:
         half = replace(
             self._forward, hardware=replace(self.hardware, precision=self.hardware.training_precision)
         )
-        return self._forward if self._check.fault_of(half) else half
+        return self._forward if self._check.fault_of(half, self._forward) else half
 
     @contextmanager
     def _at_work(self) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """Which encoding a file is read in. Every reader's bytes pass through `encoding_of`."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,17 +12,11 @@ import chardet
 from clinhelpers.errors import FormatError, SettingError
 from clinhelpers.formats.columns import argument
 
-# The last four are only there to be told from the others, and to be suggested.
+# The last five are only there to be told from the others, and to be suggested.
 _CANDIDATES = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"),
-    *("cp1250", "big5", "shift_jis", "euc_kr"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"),
+    *("cp1252", "cp1250", "big5", "shift_jis", "euc_kr"),
 ]
-# chardet says Windows-1252 for most files that it cannot place, damaged UTF-8 among them. Text that is
-# garbled in that way has other characters than these, or has a sign where a letter belongs.
-_NOT_WESTERN = re.compile(
-    r"[^\x01-\x7f\xa0\xadäöüßÄÖÜáàåçéèêëíîïñóôúÉµ°±²³§×·½®™€•…–—‘’„“”«»]"  # noqa: RUF001
-    r"|\w[„“”•]\w|\w«|(?<!m)[²³]|\W\xad"
-)
 
 
 @dataclass
@@ -67,9 +60,8 @@ def encoding_of(content: bytes, path: Path) -> str:
         return "utf-8"
     if current.named and not encoding.startswith("utf-16"):
         encoding = current.named
-    elif not _NOT_WESTERN.search(content.decode("cp1252", "replace")):
-        encoding = "cp1252"
     elif not encoding.startswith(("utf-16", "gb18030")):
+        # Any bytes are valid Windows-1252, so that is also the guess for damaged UTF-8 and for Mac Roman.
         raise undecodable(content, path, "utf-8", None if encoding == "windows-1252" else encoding)
     current.files[path] = encoding
     return encoding
@@ -82,7 +74,7 @@ def undecodable(content: bytes, path: Path, encoding: str, guess: str | None = N
         content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-    examples = f"it may be {guess}" if guess else "Excel on Windows writes cp1252, or gb18030 in China"
+    examples = f"it may be {guess}" if guess else "Excel on Windows writes cp1252 in Western languages"
     cause = (
         f"a byte here is not {encoding.upper()}. If the rest of the file is, mend this line. "
         f"Otherwise name the file's encoding with {argument('encoding')}; {examples}"

@@ -19,6 +19,7 @@ class Updates:
     def __init__(self, task: Model, total_steps: int) -> None:
         self.task, self.total_steps, self.step = task, total_steps, 0
         recipe, hardware = task.recipe, task.encoder.hardware
+        task.encoder.settle_training_path()  # Before a resumed run restores its weights.
         self._scaler = hardware.loss_scaler()
         table = None if self._scaler.is_enabled() else task.encoder.lookup_table
         self._parameters = [own for own in task.encoder.model.parameters() if own is not table]
