@@ -20,7 +20,12 @@ test: $(READY)
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-benchmark: $(READY)
+.venv-peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+benchmark: $(READY) .venv-peers/.installed
 	$(BIN)/python benchmarks/speed.py
 
 gpu: $(READY)

@@ -25,4 +25,4 @@ def rows() -> Iterator[Row]:
 
     each_alone = list(map(str, range(SENTENCES)))
     seconds = in_turns({OURS: lambda: score_tags(gold, predicted, groups=each_alone), PEER: theirs})
-    yield from races(f"Score {SENTENCES:,} sentences of bc2gm, with 1,000 resamples", seconds, {PEER: 100})
+    yield from races(f"Score {SENTENCES:,} sentences of bc2gm, with 1,000 resamples", seconds)

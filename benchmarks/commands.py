@@ -9,11 +9,11 @@ from pathlib import Path
 
 from rows import Row, duration, in_turns
 
-# Arguments, the target in seconds, repeats.
+# Arguments, repeats.
 CASES = [
-    ("--help", 0.5, 5),
-    ("data list", 2, 3),
-    ("run biobert --profile laptop --redraw --out {folder}", 30, 1),
+    ("--help", 5),
+    ("data list", 3),
+    ("run biobert --profile laptop --redraw --out {folder}", 1),
 ]
 
 
@@ -23,8 +23,8 @@ def seconds(*arguments: object, repeats: int = 1) -> float:
 
 
 def rows() -> Iterator[Row]:
-    for line, target, repeats in CASES:
+    for line, repeats in CASES:
         with tempfile.TemporaryDirectory() as folder:
             taken = seconds(*(word.format(folder=folder) for word in line.split()), repeats=repeats)
         work = f"`clinhelpers {line.partition(' --out')[0]}`"
-        yield Row(work, duration(taken), target=f"{target} s", met=taken <= target)
+        yield Row(work, duration(taken))

@@ -67,7 +67,7 @@ def finetune_packed(job: Job) -> Work:
     return work
 
 
-def finetune_trainer(job: Job, sampling: str) -> Work:
+def finetune_trainer(job: Job) -> Work:
     class Clock(tf.TrainerCallback):
         def on_epoch_begin(self, *_, **__) -> None:
             self.started = time.perf_counter()
@@ -78,7 +78,7 @@ def finetune_trainer(job: Job, sampling: str) -> Work:
 
     def work() -> float:
         clock = Clock()
-        with make_trainer(job, sampling, clock) as trainer:
+        with make_trainer(job, "group_by_length", clock) as trainer:
             trainer.train()
         return clock.seconds
 
@@ -162,8 +162,7 @@ BATCHES, SORTED = "Padded batches", "Batches sorted by length"
 CONTENDERS: dict[str, dict[str, Callable[[Job], Work]]] = {
     "fine-tune": {
         OURS: finetune_packed,
-        PADDED: partial(finetune_trainer, sampling="random"),
-        GROUPED: partial(finetune_trainer, sampling="group_by_length"),
+        GROUPED: finetune_trainer,
     },
     "predict": {
         OURS: predict_packed,
@@ -202,5 +201,6 @@ def measure(prepare: Callable[[Job], Work], job: Job, warm_up: bool = True) -> M
 
 
 def describe(hardware: Hardware) -> str:
-    facts = "{device_name}, {precision}, {threads} threads".format(**hardware.describe())
+    facts = "{device_name}, {threads} threads".format(**hardware.describe())
+    facts += f", {torch.backends.cpu.get_cpu_capability()}, training in {hardware.training_precision}"
     return f"{facts}, torch {torch.__version__}, transformers {tf.__version__}\n"

@@ -17,6 +17,7 @@ from rows import OURS, SMALL, Row, in_turns, races, some
 from seqeval.metrics import f1_score
 
 import clinhelpers as ch
+from clinhelpers.encoder.device import Hardware
 from clinhelpers.tags import tag_names
 
 RATES, SEEDS = [float(f"{rate:.2g}") for rate in np.geomspace(3e-5, 2e-3, 14)], 5
@@ -61,14 +62,16 @@ def rows() -> Iterator[Row]:
             found[OURS] = results.main_scores.iloc[0], results.search().frame["Chosen"].iloc[0]
 
     def theirs() -> None:
-        job = Job(SMALL, corpus, RECIPE)
+        job = Job(
+            SMALL, corpus, RECIPE.model_copy(update={"precision": Hardware.choose("cpu").training_precision})
+        )
         best = max((Best(job, rate, 0) for rate in RATES), key=lambda trial: trial.validation)
         scores = [best.test(), *(Best(job, best.rate, seed).test() for seed in range(1, SEEDS))]
         found[PADDED] = statistics.mean(scores), best.rate
 
     work = "Search 14 rates and run 5 seeds, MiniLM, 5 epochs on 128 sentences of bc5cdr-chem, pruned after 1"
-    yield from races(work, in_turns({OURS: ours, PADDED: theirs}), {PADDED: 5})
+    yield from races(work, in_turns({OURS: ours, PADDED: theirs}))
     (row, our_rate), (score, rate) = found[OURS], found[PADDED]
     ours_is = f"{100 * row['value']:.1f} F1 ({100 * row['low']:.1f} to {100 * row['high']:.1f}) at {our_rate}"
     against, gap = f"The full grid: {100 * score:.1f} F1 at {rate:g}", f"{100 * (row['value'] - score):+.1f}"
-    yield Row("", ours_is, against, gap, "within the interval", row["low"] <= score <= row["high"])
+    yield Row("", ours_is, against, gap)

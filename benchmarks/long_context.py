@@ -1,27 +1,24 @@
-"""Long notes through ModernBERT-base on a CPU, beside stock transformers. Run it on a quiet machine."""
+"""Long notes through ModernBERT-base on a CPU, beside stock transformers."""
 
-import argparse
-import statistics
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 import torch
-from contenders import Job, describe, measure_apart
-from rows import OURS
+from contenders import Job, measure_apart
+from rows import MODERN, NAMES, OURS, Row, duration, in_turns, races
 from transformers import AutoModel
 
 import clinhelpers as ch
 from clinhelpers.document import Document
-from clinhelpers.encoder import meter
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.model import Encoder
-from clinhelpers.encoder.pack import Part, pad
+from clinhelpers.encoder.pack import Part
 from clinhelpers.encoder.tokenizer import Ids
 from clinhelpers.encoder.weights import load_weights
 from clinhelpers.probes.latency import Timing, draw
 
-MODEL, CONTEXT = "answerdotai/ModernBERT-base", 8192
+CONTEXT = 8192
 CPU = Hardware.choose("cpu")
 
 
@@ -36,68 +33,44 @@ def notes_of(encoder: Encoder, lengths: list[int]) -> list[Ids]:
 
 
 def packed(encoder: Encoder, notes: list[Ids]) -> torch.Tensor:
-    return torch.cat([encoder([notes[row] for row in pack]) for pack in encoder.packs(notes)])
+    """Each note is longer than half a pack, and so has a pass of its own."""
+    outputs = {int(row): states for (row,), states in encoder.infer(Part(notes))}
+    return torch.cat([outputs[row] for row in range(len(notes))])
 
 
-def padded(model: torch.nn.Module, notes: list[Ids], batch: int) -> torch.Tensor:
-    outputs = []
-    for first in range(0, len(notes), batch):
-        arrays = pad(Part(notes[first : first + batch]), model.config.pad_token_id)
-        inputs = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        outputs.append(model(**inputs).last_hidden_state[inputs["attention_mask"].bool()])
-    return torch.cat(outputs)
+def one_at_a_time(model: torch.nn.Module, notes: list[Ids]) -> torch.Tensor:
+    return torch.cat([model(torch.from_numpy(ids)[None]).last_hidden_state[0] for ids in notes])
 
 
-def timed(work: meter.Work) -> tuple[float, torch.Tensor]:
-    outputs = []
-    return meter.seconds(lambda: outputs.append(work()), CPU), outputs[0]
+def one_note() -> Iterator[Row]:
+    yield from _compare([CONTEXT])
+
+
+def several_notes() -> Iterator[Row]:
+    yield from _compare([len(ids) for ids in draw(CONTEXT, True, 1000, Timing(documents=4), CPU)])
 
 
 @torch.inference_mode()
-def compare(repeats: int) -> None:
-    checkpoint = find_checkpoint(MODEL)
+def _compare(lengths: list[int]) -> Iterator[Row]:
+    """From token ids to last hidden states. Stock reads one note at a time, which beats padding them."""
+    checkpoint = find_checkpoint(MODERN)
     encoder, stock = Encoder(checkpoint, AutoModel, CPU), load_weights(checkpoint, AutoModel)[0].eval()
-    padded(stock, notes_of(encoder, [256]), 1)  # Ours was warmed up by its check at load time.
-    variable = [len(ids) for ids in draw(CONTEXT, True, 1000, Timing(documents=4), CPU)]
-    print(
-        "| Tokens | Contender | Seconds (range) | Ours is faster by | Relative error |\n|---|---|---|---|---|"
-    )
-    for lengths in ([CONTEXT], variable):
-        notes = notes_of(encoder, lengths)
-        contenders = {
-            OURS: partial(packed, encoder, notes),
-            "stock": partial(padded, stock, notes, len(notes)),
-        }
-        if len(notes) > 1:
-            contenders["stock, one note at a time"] = partial(padded, stock, notes, 1)
-        rounds = [{name: timed(work) for name, work in contenders.items()} for _ in range(repeats)]
-        ours, states = statistics.median(one[OURS][0] for one in rounds), rounds[0][OURS][1]
-        for name in contenders:
-            seconds, expected = [one[name][0] for one in rounds], rounds[0][name][1]
-            median, error = statistics.median(seconds), (states - expected).norm() / expected.norm()
-            cells = [
-                " + ".join(f"{n:,}" for n in lengths),
-                name,
-                f"{median:.1f} ({min(seconds):.1f} to {max(seconds):.1f})",
-            ]
-            cells += ["", ""] if name == OURS else [f"{median / ours:.2f}x", f"{error:.0e}"]
-            print(f"| {' | '.join(cells)} |", flush=True)
+    notes, outputs = notes_of(encoder, lengths), {}
+    contenders = {
+        OURS: lambda: outputs.update(ours=packed(encoder, notes)),
+        "Stock transformers": lambda: outputs.update(stock=one_at_a_time(stock, notes)),
+    }
+    seconds = in_turns(contenders, repeats=2)
+    error = (outputs["ours"] - outputs["stock"]).norm() / outputs["stock"].norm()
+    work = f"Read {' + '.join(f'{n:,}' for n in lengths)} tokens with {NAMES[MODERN]}"
+    yield from races(work, seconds, f"relative error {error:.0e}")
 
 
-def fine_tune() -> None:
+def fine_tuning() -> Iterator[Row]:
     """Two updates, so that the second meets the optimiser's state."""
     rows = [Document("", "pain " * (CONTEXT - 2), labels=[label]) for label in "ab"]
     corpus = ch.Corpus.from_documents("long notes", {"train": rows})
-    found = measure_apart(
-        "fine-tune", OURS, Job(MODEL, corpus, ch.Recipe(epochs=1, batch_size=1)), warm_up=False
-    )
-    print(f"Fine-tuning on two notes of {CONTEXT:,} tokens: {found.seconds:.0f} s, {found.peak_gb:.1f} GB.\n")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=2)
-    options = parser.parse_args()
-    print(describe(CPU))
-    fine_tune()  # First, because a child process inherits its parent's peak memory.
-    compare(options.repeats)
+    job = Job(MODERN, corpus, ch.Recipe(epochs=1, batch_size=1))
+    found = measure_apart("fine-tune", OURS, job, warm_up=False)
+    work = f"Fine-tune {NAMES[MODERN]} on two notes of {CONTEXT:,} tokens"
+    yield Row(work, f"{duration(found.seconds)}, {found.peak_gb:.1f} GB at the peak")

@@ -22,18 +22,18 @@ COMPILED = "The same, compiled"
 
 def sentences() -> Iterator[Row]:
     work = "GPU: fine-tune bert-base, 3 epochs on 5,440 sentences"
-    yield from _race(work, "fine-tune", "bert-base", generated.sentences(5440), 32, [GROUPED, COMPILED], 3)
+    yield from _race(work, "fine-tune", "bert-base", generated.sentences(5440), 32, [GROUPED, COMPILED])
 
 
 def notes() -> Iterator[Row]:
     work = "GPU: fine-tune ModernBERT-base, 3 epochs on 256 notes"
-    yield from _race(work, "fine-tune", "modernbert-base", generated.notes(256), 8, [GROUPED], 2)
+    yield from _race(work, "fine-tune", "modernbert-base", generated.notes(256), 8, [GROUPED])
     work = "GPU: predict with ModernBERT-base, 1,024 notes"
-    yield from _race(work, "predict", "modernbert-base", generated.notes(1024), 8, [BATCHES, SORTED], 2)
+    yield from _race(work, "predict", "modernbert-base", generated.notes(1024), 8, [BATCHES, SORTED])
 
 
 def _race(
-    work: str, kind: str, family: str, corpus: ch.Corpus, batch: int, rivals: list[str], target: float
+    work: str, kind: str, family: str, corpus: ch.Corpus, batch: int, rivals: list[str]
 ) -> Iterator[Row]:
     if not torch.cuda.is_available():
         yield Row(work, "not run: there is no GPU")
@@ -46,9 +46,6 @@ def _race(
         for name in (OURS, *rivals):
             compiled = name == COMPILED
             found[name] = measure_apart(kind, GROUPED if compiled else name, replace(job, compiled=compiled))
-    targets = dict.fromkeys(rivals, target)
-    yield from races(work, {name: own.seconds for name, own in found.items()}, targets)
+    yield from races(work, {name: own.seconds for name, own in found.items()})
     if kind == "fine-tune":
-        yield from races(
-            "Its last epoch alone", {name: own.last_epoch for name, own in found.items()}, targets
-        )
+        yield from races("Its last epoch alone", {name: own.last_epoch for name, own in found.items()})

@@ -9,11 +9,14 @@ from typing import NamedTuple
 import torch
 
 import clinhelpers as ch
+from clinhelpers.encoder.cpu import gains_from_onednn
+from clinhelpers.encoder.process import onednn_for_fp32
 from clinhelpers.training.splits import sample
 
 OURS = "clinhelpers"
 SMALL, BASE = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"
-NAMES = {SMALL: "MiniLM", BASE: "bert-base"}
+MODERN = "answerdotai/ModernBERT-base"
+NAMES = {SMALL: "MiniLM", BASE: "bert-base", MODERN: "ModernBERT-base"}
 
 
 class Row(NamedTuple):
@@ -21,31 +24,26 @@ class Row(NamedTuple):
     ours: str
     against: str = ""
     result: str = ""
-    target: str = ""
-    met: bool = True
 
     def __str__(self) -> str:
-        target = self.target and f"{self.target}, {'met' if self.met else '**missed**'}"
-        return f"| {' | '.join([*self[:4], target])} |"
+        return f"| {' | '.join(self)} |"
 
 
-HEADER = "| Work | Ours | Against | Result | Target |\n|---|---|---|---|---|"
+HEADER = "| Work | Ours | Against | Result |\n|---|---|---|---|"
 
 
 def duration(seconds: float) -> str:
     return f"{seconds:.{2 if seconds < 10 else 1 if seconds < 100 else 0}f} s"
 
 
-def races(
-    work: str, seconds: Mapping[str, float], targets: Mapping[str, float] | None = None, note: str = ""
-) -> Iterable[Row]:
+def races(work: str, seconds: Mapping[str, float], note: str = "") -> Iterable[Row]:
     """A row for each rival. Only the first names the work."""
-    ours = duration(seconds[OURS]) + f", {note}" * bool(note)
+    ours = duration(seconds[OURS]) + (f", {note}" if note else "")
     for rival in (name for name in seconds if name != OURS):
-        ratio, target = seconds[rival] / seconds[OURS], (targets or {}).get(rival, 0)
-        ratio = min(ratio, target - 0.01) if ratio < target else ratio  # A miss is never rounded up to a hit.
-        result, wanted = f"{ratio:,.{2 if ratio < 100 else 0}f}x", f"{target:g}x" * bool(target)
-        yield Row(work, ours, f"{rival}: {duration(seconds[rival])}", result, wanted, ratio >= target)
+        ratio = seconds[rival] / seconds[OURS]
+        yield Row(
+            work, ours, f"{rival}: {duration(seconds[rival])}", f"{ratio:,.{1 if ratio < 100 else 0}f}x"
+        )
         work = ours = ""
 
 
@@ -60,19 +58,28 @@ def in_turns(contenders: Mapping[str, Callable[[], object]], repeats: int = 1) -
 
 
 @cache
-def product_rate() -> float:
-    """Operations a second in a large matrix product, which no exact method can exceed."""
-    left, right = torch.randn(2, 3072, 3072)
-    return 2 * 3072**3 / in_turns({"": lambda: left @ right}, 7)[""]
+def peak_throughput(dtype: torch.dtype) -> float:
+    """Operations a second in a large matrix multiplication, by the fastest library that torch has for it."""
+    left, right = torch.randn(2, 3072, 3072).to(dtype)
+    seconds = [in_turns({"": lambda: left @ right}, 7)[""]]
+    if gains_from_onednn():
+        with onednn_for_fp32:
+            seconds.append(in_turns({"": lambda: left @ right}, 7)[""])
+    return 2 * 3072**3 / min(seconds)
 
 
-def share_of_rate(model, texts: list[str], seconds: float, products: int = 1) -> float:
-    """How much of that time the stock linear layers need for the real tokens. Training has 3 products."""
+def share_of_peak(model, texts: list[str], seconds: float, training: bool = False) -> str:
+    """How much of that time the stock linear layers would need for the real tokens, at peak throughput."""
     encoder = model.encoder
     layers = (own for name, own in encoder.model.base_model.named_modules() if "pooler" not in name)
     weights = sum(own.weight.numel() for own in layers if isinstance(own, torch.nn.Linear))
     lengths = (len(ids) + encoder.tokenizer.single.size for ids in encoder.tokenizer.ids(texts))
-    return 2 * products * weights * sum(min(n, model.window) for n in lengths) / product_rate() / seconds
+    hardware = encoder.hardware
+    is_bf16 = (hardware.training_precision if training else hardware.precision) == "bf16"
+    operations = (6 if training else 2) * weights * sum(min(n, model.window) for n in lengths)
+    return (
+        f"{operations / peak_throughput(torch.bfloat16 if is_bf16 else torch.float32) / seconds:.0%} of peak"
+    )
 
 
 def some(name: str, **counts: int) -> ch.Corpus:

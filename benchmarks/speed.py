@@ -1,4 +1,4 @@
-"""Prints the table of speed targets, each beside its peers. It takes about 45 minutes on two quiet cores."""
+"""Prints the rows of docs/speed.md, each beside its peers. It needs a quiet machine."""
 
 import argparse
 import contextlib
@@ -10,6 +10,7 @@ import bootstrap
 import commands
 import grid_search
 import inference
+import long_context
 import masked_words
 import on_gpu
 import training
@@ -21,10 +22,18 @@ from clinhelpers.encoder.device import Hardware
 from clinhelpers.progress import PLAIN_BARS
 
 GROUPS = {
-    "fine-tune": training.rows,
+    # The groups that report memory come first, because a child process inherits its parent's peak.
+    "sentences": training.sentences,
+    "notes": training.notes,
+    "long-training": long_context.fine_tuning,
+    "busy": training.beside_a_busy_core,
     "predict": inference.prediction,
     "embed": inference.embedding,
+    "long-note": long_context.one_note,
+    "long-notes": long_context.several_notes,
+    "rounded": inference.rounded_embedding,
     "int8-loss": inference.int8_loss,
+    "int8-vectors": inference.int8_vectors,
     "masked": masked_words.rows,
     "search": grid_search.rows,
     "bootstrap": bootstrap.rows,
