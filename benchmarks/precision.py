@@ -16,7 +16,7 @@ def main(*precisions: str) -> None:
     validation = corpus.documents("validation")
     print(f"| {NAMES[SMALL]}, trained in | F1 by seed | Mean |\n|---|---|---|")
     for precision in precisions or ("fp32", "bf16"):
-        recipe = ch.Recipe(epochs=2, learning_rate=3e-4, precision=precision)
+        recipe = ch.Recipe(epochs=1, learning_rate=3e-4, precision=precision)
         models = (ch.finetune(SMALL, corpus, recipe=recipe, seed=seed, device="cpu") for seed in SEEDS)
         scores = [100 * entity_f1(validation, model.annotate(validation)) for model in models]
         by_seed = ", ".join(f"{score:.1f}" for score in scores)

@@ -22,7 +22,8 @@ class Recipe(Checked):
         head: How entities are found: by "flat" tags, or by scoring "spans", which may nest. "auto" scores
             spans if over 5% of the training spans overlap another.
         pieces: Train on "all" pieces of a word or on its "first". The first gives the tag either way.
-        precision: "auto" is bf16 or fp16 on GPUs that gain from it, and fp32 elsewhere.
+        precision: "auto" is bf16 or fp16 on hardware that gains from it, and fp32 elsewhere. On a CPU it is
+            the precision of training, and the fine-tuned model predicts in fp32.
         pack_tokens: Tokens per forward pass. A larger batch is split and its gradient accumulated, so
             this bounds memory and leaves the update alone. None suits the device.
         attention: "auto" is flash attention on GPUs that have it, and "sdpa" never is.

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import torch
 
-_MB = 2**20
+_MB, _IS_GLIBC = 2**20, platform.libc_ver()[0] == "glibc"
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -2, -3, -4  # From glibc's malloc.h.
 _KEEP_EVERYTHING = {_MMAP_MAX: 0, _TRIM_THRESHOLD: -1, _TOP_PAD: 64 * _MB}
 # glibc's defaults, with the two thresholds where it puts them itself after large blocks were freed.
@@ -80,6 +80,6 @@ def sleeping_threads() -> Iterator[None]:
 
 
 def _set_malloc_options(options: dict[int, int]) -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if _IS_GLIBC:
         for option, value in options.items():
             ctypes.CDLL(None).mallopt(option, value)
