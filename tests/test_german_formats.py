@@ -26,20 +26,23 @@ def mentions(corpus, split="all"):
     return [[(row.text[a:b], label) for a, b, label, _ in row.spans] for row in corpus.documents(split)]
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        'text,labels\nGröße a,"Erguss,ZVK"\nb,\nc,ZVK\n',
-        "Befunde 2024\n\nText;Labels\r\nGröße a;Erguss,ZVK\r\n;\r\nb;\r\nc; zvk \r\n".encode("cp1252"),
-        "text\tlabels\nGröße a\tErguss|ZVK\nb\t\nc\tZVK\n".encode("utf-16"),
-        "text,labels\nGröße a,\"['Erguss', 'ZVK']\"\nb,[]\nc,['ZVK']\n",
-        ",text,Erguss,ZVK,note_id\n0,Größe a,1,1,71\n1,b,0,0,64\n2,c,0.0,1.0,58\n",
-        "text;Erguss;ZVK\nGröße a;ja;WAHR\nb;nein;\nc;Nein;x\n;ja;ja\n",
-        "text,Erguss,ZVK\nGröße a,1.00E+00,1\nb,0.00E+00,0\nc,0.00E+00,1\n",
-    ],
-)
+FINDINGS_IN_A_CELL = [
+    'text,labels\nGröße a,"Erguss,ZVK"\nb,\nc,ZVK\n',
+    "Befunde 2024\n\nText;Labels\r\nGröße a;Erguss,ZVK\r\n;\r\nb;\r\nc; zvk \r\n".encode("cp1252"),
+    "text\tlabels\nGröße a\tErguss|ZVK\nb\t\nc\tZVK\n".encode("utf-16"),
+    "text,labels\nGröße a,\"['Erguss', 'ZVK']\"\nb,[]\nc,['ZVK']\n",
+]
+FINDINGS_IN_COLUMNS = [
+    ",text,Erguss,ZVK,note_id\n0,Größe a,1,1,71\n1,b,0,0,64\n2,c,0.0,1.0,58\n",
+    "text;Erguss;ZVK\nGröße a;ja;WAHR\nb;nein;\nc;Nein;x\n;ja;ja\n",
+    "text,Erguss,ZVK\nGröße a,1.00E+00,1\nb,0.00E+00,0\nc,0.00E+00,1\n",
+]
+
+
+@pytest.mark.parametrize("content", FINDINGS_IN_A_CELL + FINDINGS_IN_COLUMNS)
 def test_every_layout_of_findings_gives_the_same_corpus(tmp_path, content):
-    corpus = table(tmp_path, content, empty="negative", encoding="cp1252")
+    label = ["Erguss", "ZVK"] if content in FINDINGS_IN_COLUMNS else None
+    corpus = table(tmp_path, content, label=label, empty="negative", encoding="cp1252")
     assert corpus.problem.multi_label
     assert corpus["all"]["text"] == ["Größe a", "b", "c"]
     assert corpus["all"]["labels"] == [["Erguss", "ZVK"], [], ["ZVK"]]

@@ -45,16 +45,27 @@ def test_columns_of_0_and_1_beside_another_are_a_question():
         ch.load(path, label=["diagnosis", "icu"])
 
 
-def test_columns_of_0_and_1_are_the_labels_only_if_there_is_nothing_else(tmp_path):
-    content = "note_id,mrn,text,gout,{}\n5,1,a,1,0\n6,2,b,0,1\n"
-    corpus = saved(tmp_path, "a.csv", content.format("covid"))
+def test_several_columns_of_0_and_1_are_a_question_and_a_single_one_is_the_label(tmp_path):
+    content = "note,deceased,icu,pneumonia\na,0,1,1\nb,1,0,0\n"
+    with pytest.raises(FormatError, match=r"label=.* columns are: note, deceased, icu, pneumonia"):
+        saved(tmp_path, "a.csv", content, text="note")
+    assert saved(tmp_path, "a.csv", content, text="note", label="icu")["all"]["labels"] == [["1"], ["0"]]
+    assert saved(tmp_path, "a.csv", "id,text,gout\n5,a,1\n6,b,0\n")["all"]["labels"] == [["gout"], []]
+
+
+def test_a_corpus_of_findings_takes_its_columns_of_0_and_1_if_there_is_nothing_else(tmp_path):
+    def registered(name, cells="01"):
+        (tmp_path / "chest-xray").mkdir(exist_ok=True)
+        content = f"note_id,mrn,text,gout,{name}\n5,1,a,1,{cells[0]}\n6,2,b,0,{cells[1]}\n"
+        (tmp_path / "chest-xray" / "a.csv").write_text(content)
+        return ch.load("chest-xray", data_dir=tmp_path)
+
+    corpus = registered("covid")
     assert corpus.notes == {"columns of 0 and 1 read as labels (gout, covid)": 2}
     assert corpus["all"]["labels"] == [["gout"], ["covid"]]
-    for name in ("female", "reviewed"):
+    for column in (["female"], ["reviewed"], ["remark", ["checked", "checked"]]):
         with pytest.raises(FormatError, match="Name the labels with label="):
-            saved(tmp_path, "a.csv", content.format(name))
-    with pytest.raises(FormatError, match="Name the labels with label="):
-        saved(tmp_path, "a.csv", "text,gout,remark\na,1,checked\nb,0,checked\n")
+            registered(*column)
 
 
 def test_a_space_after_each_separator_moves_no_span(tmp_path):

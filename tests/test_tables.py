@@ -4,6 +4,7 @@ import csv
 import json
 import zipfile
 from collections import Counter
+from functools import partial
 
 import datasets
 import openpyxl
@@ -170,7 +171,7 @@ def test_a_comma_inside_a_label_stays_where_semicolons_divide(tmp_path):
     [
         ("a.csv", "text,label\na,1\nb,\n", ["0"]),
         ("a.csv", "text,label\na,pneumonia\nb,\n", []),
-        ("a.csv", "text,gout,asthma\na,yes,no\nb,NA,\n", []),
+        ("a.csv", "text,gout\na,yes\nb,NA\nc,no\n", []),
         (
             "a.jsonl",
             '{"text": "a", "label": ["x"]}\n{"text": "b", "label": []}\n{"text": "c", "label": ["y"]}',
@@ -185,6 +186,13 @@ def test_an_empty_cell_that_could_be_either_stops_and_names_the_argument(tmp_pat
     assert rows(saved(tmp_path, name, content, empty="negative"))[1][2] == negative
     corpus = saved(tmp_path, name, content, empty="unlabelled")
     assert (rows(corpus)[1][2], corpus.notes["unlabelled rows"]) == (None, 1)
+
+
+def test_an_empty_cell_in_one_of_several_label_columns_is_a_question_too(tmp_path):
+    read = partial(saved, tmp_path, "a.csv", "text,gout,asthma\na,yes,no\nb,NA,\n", label=["gout", "asthma"])
+    with pytest.raises(FormatError, match=r"line 3: .* say which with empty="):
+        read()
+    assert [rows(read(empty=empty))[1][2] for empty in ("negative", "unlabelled")] == [[], None]
 
 
 def test_a_hub_dataset_is_fetched_once_and_gets_its_label_names(tmp_path, monkeypatch, no_network):

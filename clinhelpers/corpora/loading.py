@@ -172,7 +172,7 @@ def _load_registered(record: Record, data_dir: PathLike | None, download: bool, 
         raise Unavailable(f"{record.name} is not in the data folder. {record.instructions}")
     notes: Counter[str] = Counter()
     if record.format == "any":
-        columns = replace(columns, empty=columns.empty or record.empty)
+        columns = replace(columns, empty=columns.empty or record.empty, has_findings=record.multi_label)
         facts = record.facts | {"registered": record.invented}
         corpus = replace(_load_files(record.folder(data_dir), columns, **facts), name=record.name)
         if corpus.task != record.task:

@@ -37,7 +37,9 @@ SPAN_NAMES = ("entities", "spans", "cats")
 class Columns:
     """What the user said about a table. False stands for no such column.
 
-    `trained_on` are the text columns that a model learnt from. They are read if the table has them.
+    Attributes:
+        trained_on: The text columns that a model learnt from. They are read if the table has them.
+        has_findings: Whether the corpus is registered as one whose columns of 0 and 1 are its labels.
     """
 
     text: Any = None
@@ -50,6 +52,7 @@ class Columns:
     label_separator: str | Literal[False] | None = None
     inclusive_ends: bool = False
     trained_on: Sequence[str] = ()
+    has_findings: bool = False
 
     def __post_init__(self) -> None:
         if self.empty not in (None, *get_args(Empty)):

@@ -27,9 +27,13 @@ def flag(cell: object) -> str | None:
 
 
 def only_flag_columns(frame: pd.DataFrame, columns: Columns) -> list[Hashable]:
-    """The labels of a table that holds nothing else beside its texts, patients, splits and row ids."""
+    """The labels of a table with nothing else beside its texts, patients, splits and row ids.
+
+    Of several columns a person may mean only one, so they are read only in a corpus of findings.
+    """
     rest = [name for name in columns.without_role(frame) if not _ROW_ID.fullmatch(str(name))]
-    if not rest or not all(_may_be_finding(name, frame[name]) for name in rest):
+    is_settled = len(rest) == 1 or (rest and columns.has_findings)
+    if not is_settled or not all(_may_be_finding(name, frame[name]) for name in rest):
         raise SettingError(
             f"No column is called label. Name the labels with {argument('label')}: one column, or a column "
             f"of 0 and 1 for each label. For texts alone, give label=False. {column_list(frame)}"
