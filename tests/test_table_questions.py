@@ -68,6 +68,17 @@ def test_a_corpus_of_findings_takes_its_columns_of_0_and_1_if_there_is_nothing_e
             registered(*column)
 
 
+def test_one_of_several_text_columns_may_be_empty_throughout(tmp_path):
+    corpus = saved(tmp_path, "a.csv", "findings,addendum,label\na,,x\nb,,y\n", text=["findings", "addendum"])
+    assert corpus["all"]["text"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("group", [["ward", "bed"], "ward,bed"])
+def test_only_texts_and_labels_may_have_several_columns(group):
+    with pytest.raises(ValueError, match="group= takes the name of one column"):
+        ch.load(pd.DataFrame({"text": ["a"], "label": "x", "ward": 1, "bed": 2}), group=group)
+
+
 def test_a_space_after_each_separator_moves_no_span(tmp_path):
     corpus = saved(tmp_path, "a.csv", "id, text, spans\n1, Has gout., \"[[4, 8, 'D']]\"\n")
     assert mentions(corpus) == [[("gout", "D")]]

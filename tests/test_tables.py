@@ -92,7 +92,7 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_kind_of_table_gives_the_same_corpus(tmp_path, name, no_network):
     WRITERS[name](tmp_path / name)
-    corpus = ch.load(tmp_path / name)
+    corpus = ch.load(tmp_path / name, encoding="cp1252")
     assert rows(corpus) == EXPECTED == rows(ch.load(NOTES.set_index("Patient_ID")))
     assert (corpus.labels, corpus.by_patient, corpus.notes["unlabelled rows"]) == (("012", "NA"), True, 1)
 

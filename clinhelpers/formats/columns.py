@@ -15,7 +15,7 @@ Empty = Literal["negative", "unlabelled"]
 Cell = str | list[Any] | None
 LONGEST_NAME = 120
 _HALF_AN_EMOJI = re.compile("[\ud800-\udfff]")
-_NO_HEADING = re.compile(r"\d{3}|[\n。]|[.!](\s|$)|(\S+ ){5}")
+_MAY_BE_PRIVATE = re.compile(r"\d{3}|[\n。]|[.!](\s|$)|(\S+ ){5}")
 # What each argument looks for when it is not given, whatever the case and punctuation.
 USUAL = {
     "text": ("text", "notetext", "report", "reporttext"),
@@ -61,11 +61,8 @@ class Columns:
             raise SettingError('label_separator must be a text such as ";", or False.')
         for role in USUAL:
             # No message quotes a long argument, as it may be a note's text.
-            names = self.given(role)
-            if not all(isinstance(name, str | int) and len(str(name)) <= LONGEST_NAME for name in names):
+            if not all(isinstance(n, str | int) and len(str(n)) <= LONGEST_NAME for n in self.given(role)):
                 raise SettingError(f"{role}= takes the name of a column.")
-            if len(names) > 1 and role not in ("text", "label"):
-                raise SettingError(f"{role}= takes the name of one column.")
 
     @property
     def are_named(self) -> bool:
@@ -84,69 +81,60 @@ class Columns:
         return [plain_name(part) for name in names for part in (name, str(name).split(",")[0])]
 
     def find(self, role: str, names: Sequence[Hashable]) -> list[Hashable]:
-        """Those of these columns that have the role. "a,b" is two columns unless one has that name."""
+        """Those of these columns that have the role: the ones that the user named, or else the usual one."""
         if getattr(self, role) is False:
             return []
         wanted = self.given(role)
         if role == "text" and not wanted:
-            choices = (self.trained_on, ["text"])
-            wanted = next((list(own) for own in choices if own and all(_called(names, n) for n in own)), [])
-        if role in ("text", "label"):
-            wanted = [p for own in wanted for p in ([own] if _called(names, own) else str(own).split(","))]
+            choices = (list(self.trained_on), ["text"])
+            wanted = next((one for one in choices if one and all(_matching(names, n) for n in one)), [])
         found: list[Hashable] = []
-        for given in wanted or [None]:
-            own = named(names, USUAL[role]) if given is None else _called(names, given)
-            if len(own) > 1:
-                raise SettingError(
-                    f"Several columns could be the {role}: {', '.join(map(str, own))}. "
-                    f"Name one with {argument(role)}."
-                )
-            if not own and (given is not None or role == "text"):
-                which = given or role if is_quotable(given) else f"with the name given for the {role}"
-                lacks_label = role == "text" and self.label is None and not named(names, USUAL["label"])
-                also = (
-                    f", and the labels with {argument('label')}"
-                    if lacks_label and not self.trained_on
-                    else ""
-                )
-                raise SettingError(
-                    f"There is no column {which}. Name the right one with {argument(role)}{also}. "
-                    f"{column_list(names)}"
-                )
-            found += own
+        for name, matches in look_up(wanted, names) or [(role, named(names, USUAL[role]))]:
+            if len(matches) > 1:
+                cause = f"Several columns could be the {role}: {', '.join(map(str, matches))}"
+                raise SettingError(f"{cause}. Name one with {argument(role)}.")
+            if not matches and (wanted or role == "text"):
+                which = name if is_quotable(name) else f"with the name given for the {role}"
+                cure = f"Name the right one with {argument(role)}"
+                if self.label is None and role == "text" and not named(names, USUAL["label"]):
+                    cure += f", and the labels with {argument('label')}"
+                raise SettingError(f"There is no column {which}. {cure}. {column_list(names)}")
+            found += matches
+        if len(found) > 1 and role not in ("text", "label"):
+            raise SettingError(f"{role}= takes the name of one column.")
         return found
+
+    def find_in(self, frame: pd.DataFrame, role: str) -> list[Hashable]:
+        """As `find`. An optional column without any filled cell counts only if the user named it."""
+        return self.find(role, list(frame) if role == "text" or self.given(role) else filled_columns(frame))
 
     def find_text(self, frame: pd.DataFrame) -> list[Hashable]:
         """A column called report may hold a report's number, so it counts only if no other is longer."""
-        found = self.find("text", list(frame))
-        if (
-            not self.text
-            and plain_name(found[0]) == "report"
-            and "report" not in map(plain_name, self.trained_on)
-        ):
+        found = self.find_in(frame, "text")
+        if plain_name(found[0]) == "report" and not (self.text or named(self.trained_on, ["report"])):
             labels = named(frame, [*USUAL["label"], *SPAN_NAMES, *map(plain_name, self.given("label"))])
             lengths = frame.drop(columns=labels).map(lambda cell: len(cell) if isinstance(cell, str) else 0)
             if lengths.sum().max() > lengths[found[0]].sum():
-                raise SettingError(
-                    f"Name the column of the notes with {argument('text')}. {column_list(frame)}"
-                )
+                raise SettingError(f"Name the notes' column with {argument('text')}. {column_list(frame)}")
         return found
-
-    def without_role(self, frame: pd.DataFrame) -> list[Hashable]:
-        names = filled_columns(frame)
-        taken = {name for role in USUAL for name in self.find(role, list(frame) if role == "text" else names)}
-        return [name for name in names if name not in taken]
 
 
 def column_list(names: Iterable[Hashable]) -> str:
     """A sentence for a message. A name that could be a note or a patient's number is only counted."""
     every = list(map(str, names))
-    shown = [name for name in every if len(name.encode()) <= 48 and not _NO_HEADING.search(name)][:50]
+    shown = [name for name in every if len(name.encode()) <= 48 and not _MAY_BE_PRIVATE.search(name)][:50]
     others = [f"{len(every) - len(shown)} not shown here"] if len(shown) < len(every) else []
     return f"The columns are: {', '.join(shown + others)}."
 
 
-def _called(names: Sequence[Hashable], given: Hashable) -> list[Hashable]:
+def look_up(wanted: Iterable[Any], names: Sequence[Hashable]) -> list[tuple[Any, list[Hashable]]]:
+    """Each wanted name with the columns that match it. "a,b" is two names, unless one column has it."""
+    parts = (part for name in wanted for part in ([name] if _matching(names, name) else str(name).split(",")))
+    return [(part, _matching(names, part)) for part in parts]
+
+
+def _matching(names: Sequence[Hashable], given: Hashable) -> list[Hashable]:
+    """The column with exactly this name, or else those that differ from it in case or punctuation."""
     return [given] if list(names).count(given) == 1 else named(names, [plain_name(given)])
 
 

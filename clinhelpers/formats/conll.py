@@ -10,8 +10,7 @@ from clinhelpers.document import WITH_PATIENT, Document, join_words
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.columns import USUAL, plain_name
 from clinhelpers.formats.known import unknown_format
-from clinhelpers.formats.table import opening_lines
-from clinhelpers.formats.text import read_lines
+from clinhelpers.formats.text import opening_lines, read_lines
 from clinhelpers.tags import UNTYPED, parse_tag, tags_to_spans
 
 _MARKER = "-DOCSTART-"

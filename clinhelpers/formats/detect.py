@@ -24,8 +24,8 @@ from clinhelpers.formats.medcat import read_medcat
 from clinhelpers.formats.medtator import read_medtator
 from clinhelpers.formats.mimic_ed import read_mimic_ed, read_mimic_ed_authors
 from clinhelpers.formats.phenotype import read_phenotype
-from clinhelpers.formats.table import EXCEL, JSON, PARQUET, is_table, opening_lines
-from clinhelpers.formats.text import decode, open_text, require_size, suffix_of
+from clinhelpers.formats.table import EXCEL, JSON, PARQUET, is_table
+from clinhelpers.formats.text import decode, open_text, opening_lines, require_size, suffix_of
 
 # Each takes a path and a Counter for its notes.
 READERS: dict[str, Callable[..., list[Document]]] = {

@@ -2,12 +2,21 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable
 
 import pandas as pd
 
 from clinhelpers.errors import SettingError
-from clinhelpers.formats.columns import LONGEST_NAME, Columns, argument, column_list, plain_cell, plain_name
+from clinhelpers.formats.columns import (
+    LONGEST_NAME,
+    USUAL,
+    Columns,
+    argument,
+    column_list,
+    plain_cell,
+    plain_name,
+)
 
 FLAGS = {
     **dict.fromkeys(["1", "true", "yes", "y", "wahr", "ja", "j", "x", "是", "checked"], True),
@@ -26,18 +35,21 @@ def flag(cell: object) -> str | None:
     return None if word is None or word in MISSING else ZEROS.sub("", word)
 
 
-def only_flag_columns(frame: pd.DataFrame, columns: Columns) -> list[Hashable]:
+def unnamed_flags(frame: pd.DataFrame, columns: Columns, notes: Counter[str]) -> list[Hashable]:
     """The labels of a table with nothing else beside its texts, patients, splits and row ids.
 
     Of several columns a person may mean only one, so they are read only in a corpus of findings.
     """
-    rest = [name for name in columns.without_role(frame) if not _ROW_ID.fullmatch(str(name))]
+    taken = [name for role in USUAL for name in columns.find_in(frame, role)]
+    others = frame.drop(columns=taken).dropna(axis="columns", how="all")
+    rest = [name for name in others if not _ROW_ID.fullmatch(str(name))]
     is_settled = len(rest) == 1 or (rest and columns.has_findings)
     if not is_settled or not all(_may_be_finding(name, frame[name]) for name in rest):
         raise SettingError(
             f"No column is called label. Name the labels with {argument('label')}: one column, or a column "
             f"of 0 and 1 for each label. For texts alone, give label=False. {column_list(frame)}"
         )
+    notes[f"columns of 0 and 1 read as labels ({', '.join(map(str, rest))})"] += len(rest)
     return rest
 
 
@@ -50,11 +62,9 @@ def _may_be_finding(name: Hashable, cells: pd.Series) -> bool:
 
 def without_unfilled_forms(frame: pd.DataFrame, labels: list[Hashable]) -> pd.DataFrame:
     """REDCap exports a form that nobody filled in as unchecked boxes. These become empty cells."""
-    if not all(re.search(r"\(choice=|___", str(name)) for name in labels):
-        return frame
     later = list(frame)[list(frame).index(labels[-1]) :]  # A form's status follows its fields.
     status = next((name for name in later if re.search(r"complete\d*$", plain_name(name))), None)
-    if status is None:
+    if status is None or not all(re.search(r"\(choice=|___", str(name)) for name in labels):
         return frame
     is_checked = frame[labels].map(lambda cell: FLAGS.get(str(flag(cell)), False)).any(axis=1).to_numpy()
     is_unfilled = frame[status].map(flag).isin(["0", "incomplete"]).to_numpy() & ~is_checked

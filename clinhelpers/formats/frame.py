@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -11,9 +11,7 @@ from clinhelpers.document import Document
 from clinhelpers.errors import RowError, SettingError
 from clinhelpers.formats.columns import Columns, argument, filled_columns, joined_text, named, plain_cell
 from clinhelpers.formats.labelled import read_answers
-from clinhelpers.formats.text import LINE_END
-from clinhelpers.formats.tokens import has_tokens, token_document
-from clinhelpers.formats.word_rows import read_sentences, word_columns
+from clinhelpers.formats.tokens import has_tokens, read_token_rows, read_word_rows, word_columns
 
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -22,78 +20,69 @@ SPLITS = {
 }
 _STARTS = ("start", "begin", "off0", "startspan", "spanstart", "startoffset", "startchar")
 _ENDS = ("end", "off1", "endspan", "spanend", "endoffset", "endchar")
+_NO_PATIENT = ("NA", "NULL", "nan", "#N/A")
 _ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[12]\d")
 
 
-class Rows(NamedTuple):
-    splits: dict[str, list[Document]]
-    by_patient: bool
-    multi_label: bool
+def read_frame(
+    frame: pd.DataFrame, columns: Columns, notes: Counter[str]
+) -> tuple[dict[str, list[Document]], bool, bool]:
+    """The documents by split, whether their groups are patients, and whether a row may have several labels.
 
-
-def read_frame(frame: pd.DataFrame, columns: Columns, notes: Counter[str]) -> Rows:
-    """A document's id is its row's position. Without a column of patients, only equal texts form a group."""
-    names = filled_columns(frame)
+    A document's id is its row's position. Without a column of patients, only equal texts form a group.
+    """
+    names, multi_label = filled_columns(frame), False
     if columns.group is None and not columns.find("group", names) and named(names, ["group"]):
         raise SettingError(
             "The column group could be a patient or a study arm. If rows that share it must stay in one "
             f"split, name it with {argument('group')}. Otherwise give group=False (--no-group)."
         )
-    if tagged := word_columns(frame, columns):
-        answers, multi_label = read_sentences(frame, *tagged, columns), False
+    if word_and_tag := word_columns(frame, columns):
+        documents = read_word_rows(frame, *word_and_tag, columns)
     elif has_tokens(names) and not columns.given("text"):
-        documents = [token_document(row, n) for n, row in enumerate(frame.to_dict("records"))]
-        answers, multi_label = {row: own for row, own in enumerate(documents) if own.text}, False
+        documents = read_token_rows(frame)
     else:
-        answers, multi_label = _read_texts(frame, columns, notes)
-    rows = list(answers)
-    notes.update(["rows without text skipped"] * (0 if tagged else len(frame) - len(rows)))
-    groups, parts = (_words(frame, columns, role, rows) for role in ("group", "split"))
-    if parts and not multi_label:
-        answers |= _withheld(answers, parts)
+        documents, multi_label = _read_texts(frame, columns, notes)
+    if not word_and_tag and len(documents) < len(frame):
+        notes["rows without text skipped"] += len(frame) - len(documents)
+    patients, split_of = (_filled_cells(frame, columns, role, documents) for role in ("group", "split"))
+    if odd := [row for row, name in split_of.items() if name.lower() not in SPLITS]:
+        raise RowError(odd[0], "split must be train, validation or test; to ignore it, give split=False")
+    split_of = {row: SPLITS[name.lower()] for row, name in split_of.items()}
+    # Benchmarks write -1 for a test label that they withhold. It is a class only if training has it too.
+    withheld = [row for row in split_of if documents[row].labels == ["-1"] and not multi_label]
+    if all(split_of[row] != "train" for row in withheld):
+        documents |= {row: replace(documents[row], labels=None) for row in withheld}
     splits: dict[str, list[Document]] = {}
-    spellings: dict[str, str] = {}
-    for row in rows:
-        own = answers[row]
-        if parts and parts[row].lower() not in SPLITS:
-            raise RowError(row, "split must be train, validation or test; to ignore it, give split=False")
-        if groups:
-            group: str | None = spellings.setdefault(groups[row].casefold(), groups[row])
-        else:
-            group = own.group if own.words is not None else spellings.setdefault(own.text, str(row))
-        splits.setdefault(SPLITS[parts[row].lower()] if parts else "all", []).append(
-            Document(str(row), own.text, own.spans, group, own.words, own.labels, own.text_pair)
-        )
-    if columns.label is not False:
-        notes.update(["unlabelled rows"] * sum(answers[row].answers is None for row in rows))
-    return Rows(splits, bool(groups), multi_label)
+    groups: dict[str, str] = {}
+    for row, document in documents.items():
+        group = document.group
+        if patients:
+            group = groups.setdefault(patients[row].casefold(), patients[row])
+        elif document.words is None:
+            group = groups.setdefault(document.text, str(row))
+        splits.setdefault(split_of.get(row, "all"), []).append(replace(document, id=str(row), group=group))
+        if document.answers is None and columns.label is not False:
+            notes["unlabelled rows"] += 1
+    return splits, bool(patients), multi_label
 
 
 def _read_texts(
     frame: pd.DataFrame, columns: Columns, notes: Counter[str]
 ) -> tuple[dict[int, Document], bool]:
-    """By row. Line breaks become LF."""
+    """As `read_answers`, by row. A table with labels loses its rows without text."""
     _refuse_mentions(frame, columns)
-    cells = (frame[name].tolist() for name in columns.find_text(frame))
-    texts = list(map(joined_text, zip(*cells, strict=True)))
+    texts = list(map(joined_text, frame[columns.find_text(frame)].to_numpy(object)))
     rows = [row for row, text in enumerate(texts) if text.strip() or columns.label is False]
     if not rows:
         raise SettingError("No row has a text.")
-    texts = [texts[row] for row in rows]
     try:
-        answers = read_answers(frame.iloc[rows], texts, columns, notes)
+        documents, multi_label = read_answers(frame.iloc[rows], [texts[row] for row in rows], columns, notes)
     except RowError as error:
         raise RowError(rows[error.row], error.cause) from None
-    pairs = _words(frame, columns, "text_pair", rows)
-    nothing: list[Any] = [None] * len(rows)
-    texts = answers.texts or [LINE_END.sub("\n", text).strip() for text in texts]
-    documents = {
-        row: Document("", text, spans, labels=labels, text_pair=pairs.get(row))
-        for row, text, spans, labels in zip(
-            rows, texts, answers.spans or nothing, answers.labels or nothing, strict=True
-        )
-    }
-    return documents, answers.multi_label
+    by_row = dict(zip(rows, documents, strict=True))
+    pairs = _filled_cells(frame, columns, "text_pair", rows)
+    return by_row | {row: replace(by_row[row], text_pair=pair) for row, pair in pairs.items()}, multi_label
 
 
 def _refuse_mentions(frame: pd.DataFrame, columns: Columns) -> None:
@@ -109,26 +98,15 @@ def _refuse_mentions(frame: pd.DataFrame, columns: Columns) -> None:
         )
 
 
-def _withheld(answers: dict[int, Document], parts: dict[int, str]) -> dict[int, Document]:
-    """Benchmarks write -1 for a test label that they withhold. It is a class only if training has it too."""
-    rows = [row for row, document in answers.items() if document.labels == ["-1"]]
-    in_training = any(SPLITS.get(parts[row].lower()) == "train" for row in rows)
-    return {} if in_training else {row: replace(answers[row], labels=None) for row in rows}
-
-
-def _words(frame: pd.DataFrame, columns: Columns, role: str, rows: list[int]) -> dict[int, str]:
+def _filled_cells(frame: pd.DataFrame, columns: Columns, role: str, rows: Iterable[int]) -> dict[int, str]:
     """By row, the cells of a column that must be filled if it is there."""
-    words = {}
-    for name in columns.find(role, filled_columns(frame)):
-        cells = frame[name].tolist()
-        for row in rows:
-            word = plain_cell(cells[row])
-            if not isinstance(word, str) or (role == "group" and word in ("NA", "NULL", "nan", "#N/A")):
-                otherwise = ", or else give group=False (--no-group)" * (role == "group")
-                raise RowError(row, f"{name} must be filled in every row{otherwise}")
-            if role == "group" and _ROUNDED.fullmatch(word):
-                raise RowError(
-                    row, f"a spreadsheet has rounded {name}, as in 1.2E+11; export it again as text"
-                )
-            words[row] = word
-    return words
+    if not (names := columns.find_in(frame, role)):
+        return {}
+    name, cells = names[0], list(map(plain_cell, frame[names[0]].tolist()))
+    for row in rows:
+        if not isinstance(cells[row], str) or (role == "group" and cells[row] in _NO_PATIENT):
+            otherwise = ", or else give group=False (--no-group)" if role == "group" else ""
+            raise RowError(row, f"{name} must be filled in every row{otherwise}")
+        if role == "group" and _ROUNDED.fullmatch(str(cells[row])):
+            raise RowError(row, f"a spreadsheet has rounded {name}, as in 1.2E+11; export it again as text")
+    return {row: str(cells[row]) for row in rows}

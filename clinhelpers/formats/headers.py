@@ -19,23 +19,23 @@ _NO_SEPARATOR = "\x1f"
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def find_header(rows: Iterable[Sequence[str]], columns: Columns) -> int | None:
-    """The position of the row that names the text column, among the first ten that are not empty."""
-    filled = islice(
-        ((at, cells) for at, cells in enumerate(rows) if any(map(str.strip, cells))), _HEADER_WITHIN
-    )
-    # A title above the header may be "Report" too.
+def find_header(rows: Iterable[tuple[int, list[str]]], columns: Columns) -> int | None:
+    """The number of the row that names the text column, among the first ten that are not empty."""
+    filled = islice((row for row in rows if any(map(str.strip, row[1]))), _HEADER_WITHIN)
+    # A title above the header may be "Report" too, so several cells and a surer name win.
     ranks = {
-        at: (sum(map(bool, cells)) > 1, bool(named(cells, ["text", "word", "words"])), len(cells))
-        for at, cells in filled
+        number: (sum(map(bool, cells)) > 1, bool(named(cells, ["text", "word", "words"])), len(cells))
+        for number, cells in filled
         if named(cells, columns.text_headings)
     }
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def header_line(opening: Sequence[str], columns: Columns) -> str | None:
-    at = find_header((re.split(f"[{SEPARATORS}]", line) for line in opening), columns)
-    return None if at is None else opening[at]
+def header_line(opening: Sequence[str], columns: Columns | None = None) -> str:
+    """The line that names the text column, whatever its separator, or else an empty string."""
+    rows = enumerate(re.split(f"[{SEPARATORS}]", line) for line in opening)
+    number = find_header(rows, columns or Columns())
+    return "" if number is None else opening[number]
 
 
 def delimited_rows(path: Path, columns: Columns) -> Cells:
@@ -53,27 +53,29 @@ def delimited_rows(path: Path, columns: Columns) -> Cells:
         if {len(cells) for _, cells in rows if cells} == {len(names)}:
             lines = split_rows(path, separator, quoted=False)
             return ((line, list(map(_unquoted, cells))) for line, cells in lines)
-    return split_rows(path, separator, spaced=0 < header.count(separator) == header.count(f"{separator} "))
+    is_spaced = 0 < header.count(separator) == header.count(f"{separator} ")
+    return split_rows(path, separator, spaced=is_spaced)
 
 
 def under_header(
     path: Path, rows: Cells, columns: Columns, notes: Counter[str], ragged: bool
 ) -> Iterator[Row]:
     """Every row, the empty ones too. A sheet is `ragged`: its rows end with their last filled cell."""
-    opening = list(islice(rows, 1000))
-    at = find_header((cells for _, cells in opening), columns)
-    at = _unnamed_header(path, opening) if at is None else at
-    header, opening = [name.strip() for name in opening[at][1]], opening[at + 1 :]
+    first_rows = dict(islice(rows, 1000))
+    header_at = find_header(first_rows.items(), columns) or _unknown_header(path, first_rows)
+    header = [name.strip() for name in first_rows[header_at]]
+    opening = [(line, cells) for line, cells in first_rows.items() if line > header_at]
     places = {place: name for place, name in enumerate(header) if plain_name(name)}
     if len(set(map(plain_name, places.values()))) < len(places):
         raise FormatError(path, 1, "two columns have the same name")
     # Some programs end each row with a separator, or only the header.
     width = max(mode([len(cells) for _, cells in opening if cells] or [0]), max(places) + 1)
-    empty_lines: list[int] = []
+    empty_lines: list[int] = []  # They are rows only if another row follows.
     for line, cells in chain(opening, rows):
         is_filled = any(map(str.strip, cells))
         if not is_filled and len(cells) < width:
-            empty_lines += [line] * (ragged or width == 1)  # Elsewhere an empty row has its separators.
+            if ragged or width == 1:  # Elsewhere an empty row has its separators.
+                empty_lines.append(line)
             continue
         if [cell.strip() for cell in cells] == header:
             notes["repeated headers skipped"] += 1
@@ -87,17 +89,17 @@ def under_header(
         yield line, {name: cells[place] if cells[place].strip() else None for place, name in places.items()}
 
 
-def _unnamed_header(path: Path, opening: list[tuple[int, list[str]]]) -> int:
-    """The first full row, so that a message can list its names. One that looks like data is refused."""
-    rows = {at: cells for at, (_, cells) in enumerate(opening) if any(map(plain_name, cells))}
-    widths = [len(cells) for cells in rows.values()]
-    at = next((at for at, cells in rows.items() if len(cells) == mode(widths) > 1), None)
-    names = set() if at is None else {(place, name) for place, name in enumerate(rows.pop(at)) if name}
-    recurs = any(not names.isdisjoint(enumerate(cells)) for cells in rows.values())
-    if at is None or recurs or any(name.strip().isdecimal() for _, name in names):
+def _unknown_header(path: Path, first_rows: dict[int, list[str]]) -> int:
+    """The line of the first full row, so that a message can list its names. A row of data is refused."""
+    rows = {line: cells for line, cells in first_rows.items() if any(map(plain_name, cells))}
+    width = mode([len(cells) for cells in rows.values()] or [0])
+    line = next((line for line, cells in rows.items() if len(cells) == width), 0)
+    names = {(place, name) for place, name in enumerate(rows.pop(line, [])) if name}
+    recurs = any(names.intersection(enumerate(cells)) for cells in rows.values())
+    if width < 2 or recurs or any(name.strip().isdecimal() for _, name in names):
         cause = f"none of the first rows names a column text; add a header, or give {argument('text')}"
         raise FormatError(path, 1, cause)
-    return at
+    return line
 
 
 def _unquoted(cell: str) -> str:

@@ -25,12 +25,13 @@ def json_rows(path: Path, notes: Counter[str]) -> Iterator[tuple[int, dict[str, 
 
 
 def _unwrapped(entry: Entry) -> list[dict[str, Any]]:
+    """The rows that one object holds. Usually it is a row itself."""
     content = entry.content
     lists = {key: rows for key, rows in content.items() if rows and isinstance(rows, list)}
     tables = {key: rows for key, rows in lists.items() if all(isinstance(row, dict) for row in rows)}
     if "tokens" in content or any(isinstance(content[key], str) for key in content if key.lower() == "text"):
         return [content]
-    if tables and all(key.lower() in SPLITS for key in tables):
+    if tables and all(key.lower() in SPLITS for key in tables):  # A list for each split.
         return [row | {"split": split} for split, rows in tables.items() for row in rows]
     if len(tables) == 1 and tables.keys() <= {"data", "records", "rows", "notes", "items", "examples"}:
         return next(iter(tables.values()))

@@ -27,7 +27,8 @@ def as_lists(
     codes = {text: codes_in(text) for text in texts} if separator is None else {}
     is_divided = separator is None and not is_listed and _separates(cells, texts, is_plural)
     has_gaps = is_plural and None in cells and separator is None
-    if not (is_listed or separator or is_divided or has_gaps or any(len(own) > 1 for own in codes.values())):
+    has_codes = any(len(in_cell) > 1 for in_cell in codes.values())
+    if not (is_listed or separator or is_divided or has_gaps or has_codes):
         return None
 
     def divide(text: str) -> Sequence[object]:
@@ -39,7 +40,7 @@ def as_lists(
 
     divided = {text: divide(text) for text in texts}
     lists = (divided.get(cell) if isinstance(cell, str) else cell for cell in cells)
-    return [None if own is None else [str(n) for n in map(plain_cell, own) if n] for own in lists]
+    return [None if items is None else [str(n) for n in map(plain_cell, items) if n] for items in lists]
 
 
 def codes_in(cell: str) -> list[str]:

@@ -8,9 +8,10 @@ from clinhelpers.errors import FormatError
 from clinhelpers.formats.archive import is_archive, is_readme, without_suffix, written_files
 from clinhelpers.formats.cas import holds_cas
 from clinhelpers.formats.detect import find_annotations, is_read_whole
+from clinhelpers.formats.headers import header_line
 from clinhelpers.formats.known import unknown_format
-from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES, names_text, opening_lines
-from clinhelpers.formats.text import suffix_of
+from clinhelpers.formats.table import EXCEL, JSON, PARQUET, TABLES
+from clinhelpers.formats.text import opening_lines, suffix_of
 from clinhelpers.output.record import STATE
 
 _SUFFIXES = {".tsv", ".txt", ".conll", ".iob", ".iob2", ".iobes", ".bio", ".pubtator"}
@@ -102,7 +103,7 @@ def _require_no_lost_split(entries: list[Path], parts: list[Path]) -> None:
 def _corpus_files(entries: list[Path]) -> list[Path]:
     """One kind of file: the first that names its splits, or else the first that is there."""
     files = [path for path in entries if path.is_file()]
-    tables = [path for path in files if suffix_of(path) == ".csv" and names_text(opening_lines(path))]
+    tables = [path for path in files if suffix_of(path) == ".csv" and header_line(opening_lines(path))]
     kinds = [
         tables,
         list(filter(_is_corpus_file, files)),

@@ -1,8 +1,9 @@
 """The notes that a model is applied to, one at a time, from tables and text files."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from clinhelpers.errors import FormatError, SettingError
 from clinhelpers.formats.archive import is_hidden, is_readme
-from clinhelpers.formats.columns import Columns, column_list, joined_text, named, plain_cell, plain_name
+from clinhelpers.formats.columns import Columns, column_list, joined_text, look_up, named, plain_cell
 from clinhelpers.formats.headers import header_line
 from clinhelpers.formats.table import TABLES, is_tabbed, read_table
 from clinhelpers.formats.text import opening_lines, read_text, suffix_of
@@ -30,33 +31,27 @@ class Note(NamedTuple):
 
 def new_notes(path: Path, columns: Columns, keep: Sequence[str], notes: Counter[str]) -> Iterator[Note]:
     """A note for each row of a table, and for each text file. `notes` names the files that are skipped."""
-    in_folder = path.is_dir()
+    in_folder, columns = path.is_dir(), replace(columns, label=False)
     files = _files_in(path, columns, notes) if in_folder else {path: _is_table(path, columns, alone=True)}
     if keep and not all(files.values()):
         raise SettingError("Only a table has columns to keep.")
-    names_files, texts, found = in_folder and any(files.values()), 0, False
+    shows_files, text_numbers, note = in_folder and any(files.values()), count(1), None
     for file, is_table in files.items():
         name = file.relative_to(path).as_posix() if in_folder else file.name
         if is_table:
-            own = _from_table(file, columns, keep, notes)
+            in_file = _from_table(file, columns, keep, notes)
         elif suffix_of(file) == ".txt":
-            own = iter([Note({"row": (texts := texts + 1), "id": name}, read_text(file))])
+            in_file = iter([Note({"row": next(text_numbers), "id": name}, read_text(file))])
         else:
             continue
-        for note in own:
+        place = {"file": name, "row": None, "id": None} if shows_files else {}
+        for note in in_file:
             if len(note.text) > MAX_CHARACTERS:
                 cause = f"note {note.known_by['row']} is over the limit of {MAX_CHARACTERS:,} characters"
                 raise FormatError(file, None, cause)
-            found = True
-            yield (
-                note._replace(known_by={"file": name, "row": None, "id": None} | note.known_by)
-                if names_files
-                else note
-            )
-    if not found:
-        raise FormatError(
-            path, None, "no note was found here; give a table, a .txt file or a folder of those"
-        )
+            yield note._replace(known_by=place | note.known_by)
+    if note is None:
+        raise FormatError(path, None, "no note was found here; give a table, a .txt file or a folder of them")
 
 
 def _files_in(folder: Path, columns: Columns, notes: Counter[str]) -> dict[Path, bool]:
@@ -84,7 +79,7 @@ def _is_table(path: Path, columns: Columns, alone: bool) -> bool:
     if suffix_of(path) in TABLES or (alone and columns.are_named):
         return True
     opening = opening_lines(path)
-    header = header_line(opening, columns) or ""
+    header = header_line(opening, columns)
     return ("\t" in header and ":" not in header) or (alone and is_tabbed(opening) and ":" not in opening[0])
 
 
@@ -97,23 +92,20 @@ def _from_table(path: Path, columns: Columns, keep: Sequence[str], notes: Counte
         frame = pd.DataFrame(opening, dtype=object)
         texts, pairs = columns.find_text(frame), columns.find("text_pair", list(frame))
         kept = dict(zip(["id"], named(frame, _IDS), strict=False))
-        kept |= {_title(own): name for given in keep for own, name in _kept(given, list(frame))}
+        for name, matches in look_up(keep, list(frame)):
+            if not matches:
+                raise SettingError(f"There is no column {name} to keep. {column_list(frame)}")
+            kept[_output_name(name.strip())] = matches[0]
         for row, cells in enumerate(chain(opening, rows), 1):
-            text, pair = (joined_text(cells.get(str(name)) for name in own) for own in (texts, pairs))
-            notes.update(["rows without text"] * (not text.strip()))
+            text, pair = (joined_text(cells.get(str(name)) for name in names) for names in (texts, pairs))
+            if not text.strip():
+                notes["rows without text"] += 1
             known_by = {title: plain_cell(cells.get(str(name))) for title, name in kept.items()}
             yield Note({"row": row} | known_by, text, pair if pairs else None)
     except SettingError as error:
         raise FormatError(path, None, str(error)) from None
 
 
-def _kept(given: str, names: Sequence[Hashable]) -> Iterator[tuple[str, Hashable]]:
-    for column in [given] if named(names, [plain_name(given)]) else given.split(","):
-        if not (found := named(names, [plain_name(column)])):
-            raise SettingError(f"There is no column {column} to keep. {column_list(names)}")
-        yield column.strip(), found[0]
-
-
-def _title(column: str) -> str:
+def _output_name(column: str) -> str:
     """A user's own label must never be overwritten by the model's."""
     return f"input_{column}" if column.lower() in _OUTPUTS or column.startswith("score_") else column

@@ -30,14 +30,14 @@ def read_notes(path: Path, notes: Counter[str]) -> dict[str, list[Document]]:
     splits, first_rows = defaultdict[str, list[Document]](list), dict[str, str]()
     for row, file in enumerate(find_files(path, ".txt") if path.is_dir() else [path]):
         folders = file.relative_to(path).parts[:-1]
-        named = {split for folder in folders for split in named_splits(folder)}
-        named |= {SPLITS[file.stem.lower()]} if file != path and file.stem.lower() in SPLITS else set()
-        if len(named) > 1 or (splits and bool(named) == ("all" in splits)):
+        in_path = {split for folder in folders for split in named_splits(folder)}
+        in_path |= {SPLITS[file.stem.lower()]} if file != path and file.stem.lower() in SPLITS else set()
+        if len(in_path) > 1 or (splits and bool(in_path) == ("all" in splits)):
             raise FormatError(
                 file, None, "put every note into one of the folders train, dev and test, or none"
             )
         if text := "\n".join(read_lines(file)).strip():
-            splits[min(named, default="all")].append(
+            splits[min(in_path, default="all")].append(
                 Document(str(row), text, group=first_rows.setdefault(text, str(row)))
             )
         else:

@@ -1,18 +1,16 @@
 """JSON objects, from one array or from JSON Lines, whatever the file's suffix."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from clinhelpers.errors import FormatError
 from clinhelpers.formats.archive import File
-from clinhelpers.formats.text import MAX_FILE_BYTES, decode, open_text
+from clinhelpers.formats.text import MAX_FILE_BYTES, open_text
 
 T = TypeVar("T")
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
 _CHUNK = 2**20
 
@@ -44,8 +42,7 @@ class Entry:
 
 def read_entries(file: File) -> Iterator[Entry]:
     """One at a time, so that a file of any size takes little memory."""
-    packed = None if file.packed is None else nullcontext(io.StringIO(decode(file.packed, file.path)))
-    with packed or open_text(file.path) as stream:
+    with open_text(file.path, content=file.packed) as stream:
         decoder, text, position = json.JSONDecoder(), "", 0
         line, depth, count = 1, 0, 0
         while True:

@@ -14,8 +14,7 @@ from clinhelpers.formats.json_rows import json_rows
 from clinhelpers.formats.parquet import parquet_rows
 from clinhelpers.formats.sheets import open_sheets, sheet_rows
 from clinhelpers.formats.text import MAX_FILE_BYTES, require_size, suffix_of
-from clinhelpers.formats.text import opening_lines as opening_lines
-from clinhelpers.formats.word_rows import SENTENCE_ID
+from clinhelpers.formats.tokens import SENTENCE_ID
 from clinhelpers.limits import MAX_COLUMNS, MAX_DOCUMENTS
 from clinhelpers.tags import parse_tag
 
@@ -33,22 +32,20 @@ def is_tabbed(opening: Sequence[str]) -> bool:
     return len(opening) > 1 and len({line.count("\t") for line in opening}) == 1 and "\t" in opening[0]
 
 
-def names_text(opening: Sequence[str]) -> bool:
-    return header_line(opening, Columns()) is not None
-
-
 def is_table(path: Path, opening: Sequence[str]) -> bool:
-    """A .tsv or .txt may as well hold CoNLL columns, whose lines end in a tag."""
-    header, suffix = header_line(opening, Columns()) or "", suffix_of(path)
-    if suffix == ".csv" and "\t" not in header:
+    """Tells a table from CoNLL columns and from a note, by a text file's first lines."""
+    header, suffix = header_line(opening), suffix_of(path)
+    names = header.split("\t")
+    if suffix == ".csv" and len(names) == 1:
         return bool(header) or not is_tagged(opening)
     if suffix == ".txt" and ":" in (header or "".join(opening[:1])):  # A note with "Report:" and a tab.
         return False
-    names = header.split("\t")
     if is_tagged(opening) or (named(names, WORD_NAMES) and not named(names, USUAL["text"])):
+        # A word per line is CoNLL, unless the header has a column that numbers the sentences.
         return any(SENTENCE_ID.fullmatch(plain_name(name)) for name in names) and not is_tagged([header])
-    if len(names) > 1 or suffix == ".csv" or (header and suffix == ".tsv"):
+    if len(names) > 1 or (header and suffix == ".tsv"):
         return True
+    # No column has a known name, so it takes cells of several words or a column called label.
     if any(parse_tag(line.split()[-1]) for line in opening) or not (suffix == ".tsv" or is_tabbed(opening)):
         return False
     cells = [cell.strip() for line in opening for cell in line.split("\t")]
@@ -68,17 +65,17 @@ def read_table(path: Path, columns: Columns, notes: Counter[str]) -> Iterator[Ro
 
 def read_tables(parts: Mapping[str, Sequence[Path]], columns: Columns, notes: Counter[str]) -> pd.DataFrame:
     """Files by split, as one frame whose index is each row's file and line."""
-    places, rows, names, first = [], [], dict[str, str](), None
+    places, rows, spellings = list[tuple[Path, int]](), [], dict[str, str]()
     for split, path in ((split, path) for split, paths in parts.items() for path in paths):
-        own = _filled_rows(path, columns, notes)
-        plain = {name: plain_name(name) for name in dict.fromkeys(name for _, row in own for name in row)}
+        found = _filled_rows(path, columns, notes)
+        plain = {name: plain_name(name) for name in dict.fromkeys(name for _, row in found for name in row)}
         plain = {name: key for name, key in plain.items() if split == "all" or key != "split"}
-        if first and names.keys() != set(plain.values()) and suffix_of(path) not in JSON:
-            raise FormatError(path, None, f"its columns are not those of {first.name}")
+        if places and spellings.keys() != set(plain.values()) and suffix_of(path) not in JSON:
+            raise FormatError(path, None, f"its columns are not those of {places[0][0].name}")
         # Each column is spelt as in the first file that has it.
-        renamed = {name: names.get(key, name) for name, key in plain.items()}
-        names, first = {key: name for name, key in plain.items()} | names, first or path
-        for line, row in own:
+        renamed = {name: spellings.get(key, name) for name, key in plain.items()}
+        spellings = {key: name for name, key in plain.items()} | spellings
+        for line, row in found:
             places.append((path, line))
             cells = {renamed[name]: cell for name, cell in row.items() if name in renamed}
             rows.append(cells if split == "all" else cells | {"split": split})
@@ -107,12 +104,11 @@ def _workbook_rows(path: Path, columns: Columns, notes: Counter[str]) -> Iterato
         names = [name for name in sheets if plain_name(name) == plain_name(columns.sheet or name)]
         if not names:
             raise FormatError(path, None, f"it has no sheet {columns.sheet}, only {', '.join(sheets)}")
-        headers = {name: find_header((row[1] for row in sheet_rows(sheets[name])), columns) for name in names}
-        names = [name for name in names if headers[name] is not None] or names[:1]
+        names = [name for name in names if find_header(sheet_rows(sheets[name]), columns)] or names[:1]
         if len(names) > 1 and not all(name.strip().lower() in SPLITS for name in names):
             cause = f"the sheets {', '.join(names)} all hold notes; name one with {argument('sheet')}"
             raise FormatError(path, None, cause)
-        notes.update(["other sheets skipped"] * (len(sheets) - len(names)))
+        notes.update("other sheets skipped" for name in sheets if name not in names)
         for name in names:
             for line, row in under_header(path, sheet_rows(sheets[name]), columns, notes, ragged=True):
                 yield line, row | ({"split": name} if len(names) > 1 and any(row.values()) else {})

@@ -59,13 +59,8 @@ def decode(content: bytes, path: Path) -> str:
 
 def decode_lines(content: bytes, path: Path) -> Iterator[str]:
     """Lines without their ends, one at a time. Only LF, CRLF and CR end a line."""
-    encoding = encoding_of(content, path)
-    try:
-        yield from (
-            line.removesuffix("\n") for line in _unmarked(io.TextIOWrapper(io.BytesIO(content), encoding))
-        )
-    except UnicodeError:
-        raise undecodable(content, path, encoding) from None
+    with open_text(path, content=content) as file:
+        yield from (line.removesuffix("\n") for line in _without_marks(file))
 
 
 def read_lines(path: Path) -> list[str]:
@@ -73,10 +68,10 @@ def read_lines(path: Path) -> list[str]:
 
 
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """For a file of any size."""
-    with _open_bytes(path) as file:
-        encoding = encoding_of(file.read(_DECIDING_BYTES), path)
+def open_text(path: Path, newline: str | None = None, content: bytes | None = None) -> Iterator[TextIO]:
+    """Opens a file of any size or, if it is already in memory, its `content`."""
+    with _open_bytes(path) if content is None else io.BytesIO(content) as file:
+        encoding = encoding_of(content or file.read(_DECIDING_BYTES), path)
         file.seek(0)
         with io.TextIOWrapper(file, encoding, newline=newline) as text:
             try:
@@ -89,7 +84,7 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
 def opening_lines(path: Path) -> list[str]:
     """The first twenty lines that are not empty."""
     with open_text(path) as file:
-        return [line.removesuffix("\n") for line in islice(filter(str.strip, _unmarked(file)), 20)]
+        return [line.removesuffix("\n") for line in islice(filter(str.strip, _without_marks(file)), 20)]
 
 
 def read_rows(path: Path, verbatim: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -113,7 +108,7 @@ def split_rows(
     with open_text(path, "") as file:
         quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         reader = csv.reader(
-            _unmarked(file), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
+            _without_marks(file), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
         )
         first = 1
         try:
@@ -135,8 +130,8 @@ def find_separator(line: str) -> str:
     return sniffer.sniff(re.sub(r"\"[^\"\t]*\"|[\"']", "", line[:1000]) + ",", SEPARATORS).delimiter
 
 
-def _unmarked(lines: TextIO) -> Iterator[str]:
-    """Files that were joined keep a byte-order mark each."""
+def _without_marks(lines: TextIO) -> Iterator[str]:
+    """Drops Ctrl-Z and byte-order marks, of which files that were joined have several."""
     return filter(None, (line.removeprefix("\ufeff").removesuffix(_END_OF_FILE) for line in lines))
 
 
