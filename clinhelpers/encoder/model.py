@@ -146,10 +146,8 @@ class Encoder:
         if self._replicas:
             self._replicas.read_weights()
         for rows in rounds(lengths, self._training_threads(sum(map(sum, lengths))), self._memory.holds):
-            together, self._last_pass = (
-                [parts[row] for row in rows],
-                [n for row in rows for n in lengths[row]],
-            )
+            together = [parts[row] for row in rows]
+            self._last_pass = [length for row in rows for length in lengths[row]]
             if self._replicas and self._shares_cores and self._memory.holds(self._last_pass):
                 losses += self._replicas.backward(together, loss_of)
                 continue
@@ -233,13 +231,11 @@ class Encoder:
 
     def _choose_training_path(self) -> Forward:
         """A CPU predicts in fp32, and may train in half precision if that passes the check."""
+        precision = self.hardware.training_precision
         # BigBird's sparse attention fails under a CPU's autocast, on longer texts than the check has.
-        is_bigbird = self.checkpoint.config.model_type == "big_bird"
-        if self.hardware.training_precision == self.hardware.precision or is_bigbird:
+        if precision == self.hardware.precision or self.checkpoint.config.model_type == "big_bird":
             return self._forward
-        half = replace(
-            self._forward, hardware=replace(self.hardware, precision=self.hardware.training_precision)
-        )
+        half = replace(self._forward, hardware=replace(self.hardware, precision=precision))
         return self._forward if self._check.fault_of(half, self._forward) else half
 
     @contextmanager

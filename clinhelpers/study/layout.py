@@ -1,6 +1,6 @@
 """How many workers share a CPU's cores, and with how many threads each.
 
-The number of threads decides the last digits of a run. So it follows from the whole study and the hardware,
+The number of threads decides a run's dropout masks. So it follows from the whole study and the hardware,
 and never from a timing, from what is stored already or from what else is running.
 """
 
