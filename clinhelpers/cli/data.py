@@ -17,7 +17,9 @@ from clinhelpers.cli.shared import (
     LabelSeparator,
     NoGroup,
     NoLabelSeparator,
+    NoSplit,
     Sheet,
+    Split,
     Text,
     print_table,
 )
@@ -57,6 +59,8 @@ def check(
     label: Label = None,
     group: Group = None,
     no_group: NoGroup = False,
+    split: Split = None,
+    no_split: NoSplit = False,
     sheet: Sheet = None,
     empty: Empty = None,
     label_separator: LabelSeparator = None,
@@ -78,6 +82,7 @@ def check(
         text=text or None,
         label=label or None,
         group=False if no_group else group,
+        split=False if no_split else split,
         sheet=sheet,
         empty=empty,
         label_separator=False if no_label_separator else label_separator,
@@ -87,11 +92,11 @@ def check(
         download=False,
     )
     summary, notes = corpus.summary(), dict(corpus.notes)
-    for split, found in count_duplicates({name: corpus.documents(name) for name in corpus}).items():
-        summary["splits"][split]["duplicates"] = found
+    for part, found in count_duplicates({name: corpus.documents(name) for name in corpus}).items():
+        summary["splits"][part]["duplicates"] = found
         for kind, what in (("exact", "an exact copy"), ("near", "only a near-duplicate")):
             notes |= {
-                f"documents of {split} with {what} in {other}": n for other, n in found[kind].items() if n
+                f"documents of {part} with {what} in {other}": n for other, n in found[kind].items() if n
             }
     if show_text:
         summary["mentions"] = corpus.frequent_mentions()
@@ -99,9 +104,9 @@ def check(
         print(json.dumps(summary, indent=2))
         return
     rows = [("split", "documents", "groups", "spans", "labels")]
-    for split, own in summary["splits"].items():
+    for part, own in summary["splits"].items():
         labels = ", ".join(f"{label} {count}" for label, count in own["labels"].items())
-        rows.append((split, own["documents"], own["groups"] or "none", own["spans"], labels))
+        rows.append((part, own["documents"], own["groups"] or "none", own["spans"], labels))
     kind = f"{corpus.task}{', with any number of labels' * corpus.problem.multi_label}"
     print(f"The task is {kind}. {'Groups are patients' if corpus.by_patient else 'No patients are named'}.")
     print_table(rows, notes)

@@ -17,8 +17,10 @@ from clinhelpers.cli.shared import (
     LabelSeparator,
     NoGroup,
     NoLabelSeparator,
+    NoSplit,
     RunsDir,
     Sheet,
+    Split,
     Text,
     names,
 )
@@ -88,6 +90,8 @@ def compare(
     label: Label = None,
     group: Group = None,
     no_group: NoGroup = False,
+    split: Split = None,
+    no_split: NoSplit = False,
     sheet: Sheet = None,
     empty: Empty = None,
     label_separator: LabelSeparator = None,
@@ -126,7 +130,7 @@ def compare(
     paths, parameters = _split_arguments(arguments)
     if len(paths) != 1:
         raise SettingError("Give one file or folder. For several models or columns, repeat their option.")
-    columns = {"text": text, "label": label, "group": group, "sheet": sheet, "empty": empty}
+    columns = {"text": text, "label": label, "group": group, "split": split, "sheet": sheet, "empty": empty}
     reading = {"label_separator": label_separator, "inclusive_ends": inclusive_ends, "encoding": encoding}
     choices = {
         "models": names(model),
@@ -137,7 +141,8 @@ def compare(
     }
     places = {"out_dir": out, "data_dir": data_dir, "runs_dir": runs_dir, "executor": executor}
     given = _given({"path": paths[0], "show_text": show_text, **columns, **reading, **choices, **places})
-    given |= dict.fromkeys(_given({"group": no_group, "label_separator": no_label_separator}), False)
+    absent = {"group": no_group, "split": no_split, "label_separator": no_label_separator}
+    given |= dict.fromkeys(_given(absent), False)
     _carry_out([check_parameters(OWN_NOTES, given | parameters)], dry_run, submit)
 
 

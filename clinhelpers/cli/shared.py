@@ -20,6 +20,8 @@ Label = Annotated[
 ]
 Group = Annotated[str | None, typer.Option(metavar="COLUMN", help="The patient.")]
 NoGroup = Annotated[bool, typer.Option("--no-group", help="No column names the patient.")]
+Split = Annotated[str | None, typer.Option(metavar="COLUMN", help="Train, validation or test.")]
+NoSplit = Annotated[bool, typer.Option("--no-split", help="Ignore a column called split.")]
 Sheet = Annotated[str | None, typer.Option(help="Of a workbook in which several hold notes.")]
 Empty = Annotated[
     Literal["negative", "unlabelled"] | None, typer.Option(help="What an empty cell of labels means.")
