@@ -9,7 +9,7 @@ from clinhelpers.report.cells import interval_clause
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.highlight import Html, paragraphs
 from clinhelpers.report.results import Results
-from clinhelpers.report.scores import BETTER, TIED
+from clinhelpers.report.scores import BETTER, ONE_SEED, TIED
 from clinhelpers.report.survey import split_sentence
 from clinhelpers.report.table import INVENTED, metric_title
 from clinhelpers.scoring.intervals import estimate
@@ -47,11 +47,13 @@ def answer_sentences(comparison: Comparison) -> list[str]:
         why = "it did best on the validation documents"
     reach = interval_clause(found, chosen.scores().test_noise_only)
     tests = results.compare()
-    beaten_by = set(tests[(tests["against"] == model) & (tests["verdict"] == BETTER)]["model"])
+    # One seed gives no verdict, but its interval still shows when this run lies below another.
+    is_clear = (tests["verdict"] == BETTER) | ((tests["verdict"] == ONE_SEED) & (tests["low"] > 0))
+    beaten_by = set(tests[(tests["against"] == model) & is_clear]["model"])
     lead = f"The choice is {model}"
     if chosen.failure or beaten_by & _BASELINES.keys():
-        cause = chosen.failure or "a method without any encoder does better"
-        lead = f"No encoder can be recommended from this run: {cause}. {model} is saved only"
+        cause = chosen.failure or "a method without any encoder scored higher"
+        lead = f"No encoder can be recommended from this run: {cause}. {model} is still saved"
     cheap = (o for o in results.outcomes if not o.seeded)
     others = "; ".join(f"{_spoken(o.entry.model)} {100 * o.scores().values[0, 0]:.1f}" for o in cheap)
     choice = (
@@ -71,7 +73,7 @@ def ties(comparison: Comparison) -> Html:
 
 def tie_sentences(results: Results, model: str) -> list[str]:
     """What the paired tests say of this model, and which of the others cannot be told apart."""
-    tied, beaten, ahead, others = (list[str]() for _ in range(4))
+    tied, beaten, ahead, ahead_untested, others = (list[str]() for _ in range(5))
     untested: dict[str, list[str]] = {}
     for row in results.compare().to_dict("records"):
         pair, verdict = (row["model"], row["against"]), row["verdict"]
@@ -82,7 +84,9 @@ def tie_sentences(results: Results, model: str) -> list[str]:
         elif verdict == BETTER:
             (beaten if pair[0] == model else ahead).append(pair[pair[0] == model])
         else:
-            untested.setdefault(verdict.removeprefix("none: "), []).append(pair[pair[0] == model])
+            why = "a test needs several seeds" if verdict == ONE_SEED else verdict.removeprefix("none: ")
+            untested.setdefault(why, []).append(pair[pair[0] == model])
+            ahead_untested += [pair[0]] * (pair[0] != model)
     name = _spoken(model)
     sentences = [
         ahead and f"On the test documents, {name} is worse than {_listed(ahead)}.",
@@ -92,7 +96,7 @@ def tie_sentences(results: Results, model: str) -> list[str]:
             f"{name} could not be tested against {_listed(own, 'or')}: {why}."
             for why, own in untested.items()
         ),
-        {*tied, *ahead} & _BASELINES.keys() and _NO_GAIN,
+        {*tied, *ahead, *ahead_untested} & _BASELINES.keys() and _NO_GAIN,
         others and f"Of the others, these cannot be told apart: {'; '.join(others)}.",
     ]
     return [str(sentence) for sentence in sentences if sentence]

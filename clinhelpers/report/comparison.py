@@ -67,10 +67,10 @@ class Comparison:
         """Linear probes on frozen features of a sample, scored on a part held out of it."""
         size = max(int(_RANKING_CHARACTERS / fmean(len(row.text) for row in self.splits.train)), 60)
         caps = {"train_documents": size * 2 // 3, "validation_documents": size // 3}
-        plans = {
-            pair: plan.settled(plan.recipe, frozen=True).model_copy(update=caps)
-            for pair, plan in self.candidates.plans.items()
-        }
+        plans = {}
+        for pair, plan in self.candidates.plans.items():
+            asked = {name: min(caps[name], cap) for name in caps if (cap := getattr(plan, name)) != "all"}
+            plans[pair] = plan.settled(plan.recipe, frozen=True).model_copy(update=caps | asked)
         return Results(self.candidates.derived("ranking", plans, use="rank").run())
 
     @cached_property

@@ -7,7 +7,7 @@ import pandas as pd
 from clinhelpers.report.cells import interval_clause, with_interval
 from clinhelpers.report.comparison import Comparison
 from clinhelpers.report.outcome import Outcome
-from clinhelpers.report.scores import BETTER, TIED, verdict
+from clinhelpers.report.scores import BETTER, ONE_SEED, TIED, verdict
 from clinhelpers.report.table import Table, filled, metric_title
 from clinhelpers.scoring.intervals import difference, estimate
 
@@ -30,6 +30,8 @@ def sentence(comparison: Comparison) -> str:
     said = verdict((full, half), gain)
     if gain.value > 0 and (said == BETTER or (half.failure and not full.failure)):
         return f"More labels would probably help: {step}"
+    if said == ONE_SEED and gain.low > 0:
+        return f"More labels helped this seed: {step}"
     if said == TIED and gain.high < 0.02:
         return f"More labels of the same kind would probably add little: {step}"
     return f"Whether more labels would help cannot be told: {step}"

@@ -29,6 +29,7 @@ _DIFFERENCE_COLUMNS = [
 ]
 T = TypeVar("T")
 BETTER, TIED = "better", "cannot be told apart"
+ONE_SEED = f"none: one seed, {TEST_NOISE_ONLY}"
 
 
 def score_rows(outcome: Outcome) -> list[dict[str, Any]]:
@@ -153,7 +154,7 @@ def significance(gain: Estimate) -> str:
     if gain.why_no_interval:
         return f"none: {gain.why_no_interval}"
     if np.isnan(gain.p):
-        return f"none: one seed, {TEST_NOISE_ONLY}"
+        return ONE_SEED
     return BETTER if gain.p < 1 - LEVEL else TIED
 
 

@@ -46,8 +46,9 @@ def opening(comparison: Comparison) -> Html:
         sizes = (len(part) for part in (comparison.splits.train, *comparison.splits.scored.values()))
         how = "{:,} are for training, {:,} for choosing (validation) and {:,} for the test.".format(*sizes)
     plan = next(iter(comparison.candidates.plans.values()))
-    for cap, use in ((plan.train_documents, "training"), (plan.validation_documents, "validation")):
-        how += f" As you asked, at most {cap} are used for {use}." * (cap != "all")
+    caps = {"training": plan.train_documents, "validation": plan.validation_documents}
+    if asked := [f"{cap:,} for {use}" for use, cap in caps.items() if cap != "all"]:
+        how += f" As you asked, a run uses at most {' and '.join(asked)}."
     return paragraphs(
         split_sentence(corpus),
         f"{corpus.name} has {labelled:,} labelled documents, and the task is to {task}. {how}",
