@@ -254,7 +254,7 @@ def test_one_failed_run_stops_no_other_and_its_row_says_why(tiny, sample, monkey
 def test_running_out_of_memory_splits_the_pack_and_keeps_the_batch(tiny, monkeypatch, corpus, family):
     corpus, recipe = (
         ch.load(corpus),
-        ch.Recipe(epochs=1, batch_size=64, learning_rate=1e-3, adam_epsilon=1e-3),
+        ch.Recipe(epochs=1, batch_size=64, learning_rate=1e-3, adam_epsilon=1e-3, precision="fp32"),
     )
     texts = corpus["test"]["text"]
     roomy = ch.finetune(tiny(family, dropout=False), corpus, recipe=recipe)

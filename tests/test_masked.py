@@ -192,7 +192,8 @@ def test_bad_arguments_are_named(tiny, arguments, message):
 @pytest.mark.parametrize("family", ["bert", "modernbert", "deberta"])
 def test_the_training_gradient_is_the_stock_one(tiny, texts, family, pack_tokens):
     folder = tiny(family, dropout=False, head=True)
-    model, stock = load(folder, pack_tokens=pack_tokens), tf.AutoModelForMaskedLM.from_pretrained(folder)
+    model = load(folder, pack_tokens=pack_tokens, precision="fp32")
+    stock = tf.AutoModelForMaskedLM.from_pretrained(folder)
     batch = model.vary(model.encode([Document("", text) for text in texts[:6]]), 0, np.random.default_rng(0))
     count, parts = model.parts(batch)
     for example in batch:
