@@ -71,8 +71,9 @@ def test_a_few_chinese_labels_need_their_encoding():
 @pytest.mark.parametrize(("name", "line"), [("enc_one_bad_byte.csv", 5), ("enc_one_bad_byte_spans.jsonl", 2)])
 def test_one_bad_byte_in_utf_8_is_refused_with_its_line(monkeypatch, name, line, deciding):
     monkeypatch.setattr(text, "_DECIDING_BYTES", deciding if name.endswith("csv") else 2**20)
-    with pytest.raises(FormatError, match=f"line {line}: a byte here is not UTF-8"):
+    with pytest.raises(FormatError, match=f"line {line}: a byte here is not UTF-8") as refusal:
         ch.load(INPUTS / name)
+    assert "125" not in refusal.value.cause  # To follow such advice would garble every other letter.
 
 
 def test_the_named_encoding_leaves_utf_8_files_alone(tmp_path):

@@ -89,3 +89,8 @@ def test_the_columns_of_training_are_read_if_the_table_has_them(tmp_path):
         (1, "d", "b\n\nc")
     ]
     assert read(tmp_path / "a.csv", trained_on=["findings", "history"])[0] == [(1, "a")]
+
+
+def test_a_markdown_fence_is_no_note(tmp_path):
+    (path := tmp_path / "notes.csv").write_text("```csv\ntext\nChest pain.\nNo complaints.\n```\n")
+    assert read(path)[0] == [(1, "Chest pain."), (2, "No complaints.")]

@@ -195,6 +195,8 @@ def test_workers_give_the_scores_of_one_process_from_notes_in_memory(tiny, tmp_p
     assert_no_marker(tmp_path / "runs")
 
 
+# A process that a shell started in the background ignores it, and so do its children.
+HEEDING_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
 UNGUARDED_SCRIPT = """
 import sys
 import clinhelpers as ch
@@ -210,7 +212,7 @@ except KeyboardInterrupt:
 
 
 def test_a_script_without_a_guard_shows_progress_and_ends_its_workers_at_ctrl_c(tiny, tmp_path):
-    (script := tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    (script := tmp_path / "script.py").write_text(HEEDING_CTRL_C + UNGUARDED_SCRIPT)
     with (log := tmp_path / "log").open("w") as file:
         streams = {"stdout": subprocess.PIPE, "stderr": file, "text": True}
         child = psutil.Popen([sys.executable, script, tiny()], **streams, start_new_session=True)

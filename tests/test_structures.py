@@ -23,7 +23,7 @@ from clinhelpers.tasks.tagging import Tagger
 from clinhelpers.tasks.triples import TripleFinder
 
 PROBLEM = Problem("tagging", ("x", "y"), "f1")
-RECIPE = {"epochs": 10, "learning_rate": 3e-3, "batch_size": 4}
+RECIPE = {"epochs": 10, "learning_rate": 3e-3, "batch_size": 4, "precision": "fp32"}
 WORDS = ["痛", "左膝", "CT", "HBsAg", "2019", "β", "𠮷", "℃℃", "维生素D3"]
 GAPS = ["，", "\u3000", "  ", "、\u200b", "\ufeff；", "\n"]  # noqa: RUF001
 

@@ -75,6 +75,8 @@ def undecodable(content: bytes, path: Path, encoding: str, guess: str | None = N
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
     examples = f"it may be {guess}" if guess else "Excel on Windows writes cp1252 in Western languages"
+    if guess in (None, "windows-1250") and not content.decode("utf-8", "ignore").isascii():
+        examples = "but it has UTF-8 letters elsewhere, which another encoding would garble"
     cause = (
         f"a byte here is not {encoding.upper()}. If the rest of the file is, mend this line. "
         f"Otherwise name the file's encoding with {argument('encoding')}; {examples}"

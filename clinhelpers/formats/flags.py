@@ -47,7 +47,7 @@ def unnamed_flags(frame: pd.DataFrame, columns: Columns, notes: Counter[str]) ->
     if not is_settled or not all(_may_be_finding(name, frame[name]) for name in rest):
         raise SettingError(
             f"No column is called label. Name the labels with {argument('label')}: one column, or a column "
-            f"of 0 and 1 for each label. For texts alone, give label=False. {column_list(frame)}"
+            f"of 0 and 1 for each label. For texts alone, give label=False in Python. {column_list(frame)}"
         )
     notes[f"columns of 0 and 1 read as labels ({', '.join(map(str, rest))})"] += len(rest)
     return rest

@@ -47,7 +47,9 @@ def read_frame(
         notes["rows without text skipped"] += len(frame) - len(documents)
     patients, split_of = (_filled_cells(frame, columns, role, documents) for role in ("group", "split"))
     if odd := [row for row, name in split_of.items() if name.lower() not in SPLITS]:
-        raise RowError(odd[0], "split must be train, validation or test; to ignore it, give split=False")
+        raise RowError(
+            odd[0], "split must be train, validation or test; to ignore it, give split=False (--no-split)"
+        )
     split_of = {row: SPLITS[name.lower()] for row, name in split_of.items()}
     # Benchmarks write -1 for a test label that they withhold. It is a class only if training has it too.
     withheld = [row for row in split_of if documents[row].labels == ["-1"] and not multi_label]

@@ -77,6 +77,8 @@ def under_header(
             if ragged or width == 1:  # Elsewhere an empty row has its separators.
                 empty_lines.append(line)
             continue
+        if cells == ["```"] and width == 1:  # It closes a table that was copied from Markdown.
+            continue
         if [cell.strip() for cell in cells] == header:
             notes["repeated headers skipped"] += 1
             continue

@@ -80,6 +80,7 @@ class WorkerPool(Executor):
 class _Worker:
     def __init__(self, gpu: str | None, threads: int) -> None:
         environment = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # It would take a model's memory for a leak.
         environment |= {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu}
         self.reports, self._sender = multiprocessing.Pipe(duplex=False)
         self.process = loky.ProcessPoolExecutor(
