@@ -10,10 +10,14 @@ import numpy as np
 import pytest
 import torch
 from seqeval.metrics import f1_score
+from transformers import AutoModel
 
 import clinhelpers as ch
+from clinhelpers.encoder.checkpoint import find_checkpoint
+from clinhelpers.encoder.device import Hardware
 from clinhelpers.encoder.int8 import Int8Linear
-from clinhelpers.encoder.outliers import Spreading
+from clinhelpers.encoder.model import Encoder
+from clinhelpers.encoder.outliers import roundable_layers
 from clinhelpers.errors import SettingError, Unavailable
 from clinhelpers.tags import spans_to_tags
 
@@ -106,17 +110,14 @@ def test_without_the_library_the_error_says_what_to_install(saved, monkeypatch):
         ch.load_model(saved, int8=True)
 
 
-def test_a_layer_with_outlier_channels_is_close_once_they_are_spread():
-    torch.manual_seed(0)
-    exact, sizes = torch.nn.Linear(192, 40).requires_grad_(False), torch.ones(192)
-    sizes[[3, 100]] = 300
-    exact.weight /= sizes
-    examples, states = torch.randn(2, 50, 192) * sizes
-    plain, spread = (
-        (Int8Linear(exact, spreading)(states) - exact(states)).norm() / exact(states).norm()
-        for spreading in (None, Spreading(exact.weight, examples))
+def test_layers_up_to_a_massive_activation_stay_exact(tiny):
+    encoder = Encoder(find_checkpoint(tiny("modernbert")), AutoModel, Hardware.choose("cpu"))
+    first, second = (
+        {own for own in layer.modules() if type(own) is torch.nn.Linear} for layer in encoder.model.layers
     )
-    assert spread < 0.02 and plain > 0.2
+    assert roundable_layers(encoder._forward, encoder.tokenizer) == first | second
+    encoder.model.layers[0].mlp.Wi.weight.data *= 100
+    assert roundable_layers(encoder._forward, encoder.tokenizer) == second
 
 
 def test_modernberts_centred_vectors_stay_close(from_hub, sample):
@@ -126,4 +127,4 @@ def test_modernberts_centred_vectors_stay_close(from_hub, sample):
     )
     exact, rounded = (ch.embed(name, texts, device="cpu", int8=own) for own in (False, True))
     cosines = torch.cosine_similarity(*(torch.from_numpy(own - exact.mean(0)) for own in (exact, rounded)))
-    assert cosines.mean() > 0.985
+    assert 0.98 < cosines.min() < 0.9999

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from clinhelpers.encoder.cpu import has_vnni
 from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.modules import body_linears
-from clinhelpers.encoder.outliers import Spreading, spreadings
+from clinhelpers.encoder.outliers import roundable_layers
 from clinhelpers.encoder.tokenizer import Tokenizer
 from clinhelpers.errors import Unavailable
 
@@ -39,19 +39,19 @@ product (float[n, k] x) => (float[n, m] y, float[n] step, float[n] low)
 def quantize(exact: Forward, tokenizer: Tokenizer) -> Forward:
     """A copy with the body's linear layers in int8. The head and the pooler are small, and stay exact."""
     rounded = exact.twin()
-    spreading_of = spreadings(rounded, tokenizer)
+    roundable = roundable_layers(rounded, tokenizer)
     for parent, name, layer in body_linears(rounded.model):
-        setattr(parent, name, Int8Linear(layer, spreading_of.get(layer)))
+        if layer in roundable:
+            setattr(parent, name, Int8Linear(layer))
     return rounded
 
 
 class Int8Linear(nn.Module):
     """Each token has a range of its own, so a text's output does not depend on the others in its pack."""
 
-    def __init__(self, exact: nn.Linear, spreading: Spreading | None = None) -> None:
+    def __init__(self, exact: nn.Linear) -> None:
         super().__init__()
-        weight, self.out_features, self._spreading = exact.weight.detach(), exact.out_features, spreading
-        weight = spreading.weight(weight) if spreading else weight
+        weight, self.out_features = exact.weight.detach(), exact.out_features
         # Without VNNI, x86 adds two products in 16 bits, which larger weights could overflow.
         scales = weight.abs().amax(1).clamp(min=1e-30) / (127 if has_vnni() else 64)
         rounded = (weight / scales[:, None]).round_()
@@ -64,8 +64,7 @@ class Int8Linear(nn.Module):
         return copy.copy(self)
 
     def forward(self, states: Tensor) -> Tensor:
-        inputs = states.detach().flatten(0, -2)
-        rows = (self._spreading.inputs(inputs) if self._spreading else inputs).contiguous().numpy()
+        rows = states.detach().flatten(0, -2).contiguous().numpy()
         product, step, low = map(torch.from_numpy, self._session.run(None, {"x": rows}))
         product.mul_(step[:, None]).addmm_(torch.column_stack([low, torch.ones_like(low)]), self._offsets)
         return product.view(*states.shape[:-1], self.out_features)
