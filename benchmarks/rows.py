@@ -2,15 +2,16 @@
 
 import statistics
 import time
+import timeit
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import torch
 
 import clinhelpers as ch
-from clinhelpers.encoder.cpu import gains_from_onednn
-from clinhelpers.encoder.process import onednn_for_fp32
+from clinhelpers.encoder.prepacked import PrepackedLinear
+from clinhelpers.encoder.process import reusing_memory
 from clinhelpers.training.splits import sample
 
 OURS = "clinhelpers"
@@ -59,13 +60,12 @@ def in_turns(contenders: Mapping[str, Callable[[], object]], repeats: int = 1) -
 
 @cache
 def peak_throughput(dtype: torch.dtype) -> float:
-    """Operations a second in a large matrix multiplication, by the fastest library that torch has for it."""
-    left, right = torch.randn(2, 3072, 3072).to(dtype)
-    seconds = [in_turns({"": lambda: left @ right}, 7)[""]]
-    if gains_from_onednn():
-        with onednn_for_fp32:
-            seconds.append(in_turns({"": lambda: left @ right}, 7)[""])
-    return 2 * 3072**3 / min(seconds)
+    """Operations a second in matrix multiplication: the best of many tries, by torch's fastest way."""
+    rows, layer = torch.randn(2048, 768).to(dtype), torch.nn.Linear(768, 3072, bias=False, dtype=dtype)
+    ways = [layer, PrepackedLinear(layer, dtype)] if torch.backends.mkldnn.is_available() else [layer]
+    with torch.inference_mode(), reusing_memory:
+        seconds = min(min(timeit.repeat(partial(way, rows), number=1, repeat=50)) for way in ways)
+    return 2 * len(rows) * layer.weight.numel() / seconds
 
 
 def share_of_peak(model, texts: list[str], seconds: float, training: bool = False) -> str:

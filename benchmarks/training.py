@@ -54,7 +54,7 @@ def _race(job: Job, data: str) -> Iterator[Row]:
         OURS: measure_apart("fine-tune", OURS, job),
         GROUPED: measure_apart("fine-tune", GROUPED, theirs),
     }
-    share = share_of_peak(job.ours(), job.texts, found[OURS].last_epoch, training=True)
+    share = share_of_peak(job.ours(), job.texts, found[OURS].seconds, training=True)
     seconds = {contender: own.seconds for contender, own in found.items()}
     yield from races(f"Fine-tune {NAMES[job.model]} in {precision}, {data}", seconds, share)
     if job.model == BASE:

@@ -14,11 +14,13 @@ from safetensors.torch import load_file, save_file
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoModelForTokenClassification
 
-from clinhelpers.encoder import buckets
+from clinhelpers.encoder.buckets import Buckets
 from clinhelpers.encoder.checkpoint import find_checkpoint
 from clinhelpers.encoder.device import Hardware
+from clinhelpers.encoder.forward import Forward
 from clinhelpers.encoder.model import Encoder
 from clinhelpers.encoder.pack import Part
+from clinhelpers.encoder.segments import Segments
 from clinhelpers.errors import Unavailable
 from clinhelpers.recipe import Recipe
 from clinhelpers.tasks.reading import read_rows
@@ -132,9 +134,9 @@ def test_real_checkpoints_run_packed_and_equal_the_stock_model(from_hub, name):
 @pytest.mark.parametrize("family", PACKED)
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, precision, monkeypatch):
-    honest = buckets.Buckets.__init__
+    honest = Forward._boundaries
     monkeypatch.setattr(
-        buckets.Buckets, "__init__", lambda self, lengths, *rest: honest(self, [sum(lengths)], *rest)
+        Forward, "_boundaries", lambda self, lengths, offsets: honest(self, [sum(lengths)], offsets[[0, -1]])
     )
     hardware = Hardware.choose("cpu", Recipe(precision=precision))
     assert "outputs differ" in open_encoder(tiny(family), hardware).padded_because
@@ -144,12 +146,12 @@ def test_a_leak_between_sequences_is_caught_at_load_time(tiny, family, precision
 
 
 def test_a_wrong_band_is_caught_at_load_time(tiny, monkeypatch):
-    honest = buckets.Buckets.attend
-    monkeypatch.setattr(
-        buckets.Buckets,
-        "attend",
-        lambda self, q, k, v, reach, *rest: honest(self, q, k, v, reach and reach + 1, *rest),
-    )
+    for kind in (Buckets, Segments):
+
+        def too_wide(self, q, k, v, reach, *rest, honest=kind.attend):
+            return honest(self, q, k, v, reach and reach + 1, *rest)
+
+        monkeypatch.setattr(kind, "attend", too_wide)
     assert "outputs differ" in open_encoder(tiny("modernbert")).padded_because
 
 

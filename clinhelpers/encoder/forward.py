@@ -97,7 +97,9 @@ class Forward:
     def _boundaries(self, lengths: list[int], offsets: Tensor) -> Boundaries:
         if self.flash:
             return FlashBoundaries(offsets, max(lengths))
-        if self.hardware.segment_tokens:
+        # Buckets pay in training and with oneDNN. Otherwise torch's fused attention is faster.
+        uses_buckets = self.model.training or self.onednn or self.hardware.precision != "fp32"
+        if self.hardware.segment_tokens or not uses_buckets:
             return Segments(lengths, offsets, self.hardware.segment_tokens)
         return Buckets(lengths, self.model.config.num_attention_heads, self.onednn)
 

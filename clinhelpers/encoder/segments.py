@@ -1,4 +1,4 @@
-"""Attention over a pack on a GPU without flash attention, where short sequences share one masked call."""
+"""Attention over a pack by torch's fused kernel. On a GPU, short sequences share one masked call."""
 
 from collections.abc import Sequence
 from functools import partial
