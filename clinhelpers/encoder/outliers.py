@@ -28,7 +28,7 @@ _CALIBRATION = [
 def roundable_layers(forward: Forward, tokenizer: Tokenizer) -> set[nn.Module]:
     """The body's linear layers that run after the last one with a massive input, or else all of them."""
     layers = {layer for *_, layer in body_linears(forward.model)}
-    roundable, seen = set(layers), set[nn.Module]()
+    roundable, seen = set[nn.Module](layers), set[nn.Module]()
 
     def watch(layer: nn.Module, inputs: Sequence[Tensor]) -> None:
         seen.add(layer)
