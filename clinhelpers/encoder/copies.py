@@ -21,14 +21,17 @@ class Copies:
 
     def take(self, threads: int, tokens: int, int8: bool) -> list[Forward]:
         """A copy for each thread, for this many tokens in all."""
-        copies = (
-            self._int8 if int8 else self._prepack() if self._gains_from_prepacking(tokens) else self._stock
-        )
+        if int8:
+            copies = self._int8
+        elif self._gains_from_prepacking(tokens):
+            copies = self._prepack()
+        else:
+            copies = self._stock
         copies += [copies[0].twin() for _ in range(threads - len(copies))]
         return copies[:threads]
 
     def forget_weights(self) -> None:
-        """Before training, whose optimiser does not count as a write to them."""
+        """Drops the prepacked weights before training, which may change the originals unnoticed."""
         self._prepacked, self._prepacked_version = [], []
 
     def _gains_from_prepacking(self, tokens: int) -> bool:

@@ -47,7 +47,7 @@ class Forward:
 
     @contextmanager
     def cpu_settings(self) -> Iterator[None]:
-        """Each pass enters it. So does a series of passes, for the backward pass and the work in between."""
+        """Applies the process-wide settings for a CPU. It may be nested, and held over many passes."""
         with ExitStack() as settings:
             if self.hardware.on_cpu:
                 settings.enter_context(reusing_memory)
@@ -119,7 +119,7 @@ class Forward:
 
 
 def _to_bf16(_: Any, inputs: Any, embedded: Tensor) -> Tensor:
-    """The hidden states then stay in bf16. Autocast would convert them to and fro in every layer."""
+    """The hidden states then stay in bf16. Autocast would convert them back and forth in every layer."""
     return embedded.bfloat16()
 
 

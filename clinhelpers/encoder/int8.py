@@ -37,7 +37,7 @@ product (float[n, k] x) => (float[n, m] y, float[n] step, float[n] low)
 
 
 def quantize(exact: Forward, tokenizer: Tokenizer) -> Forward:
-    """A copy with the body's linear layers in int8. The head and the pooler are small, and stay exact."""
+    """A copy in int8. The head, the pooler and any layers before massive activations stay in fp32."""
     rounded = exact.twin()
     roundable = roundable_layers(rounded, tokenizer)
     for parent, name, layer in body_linears(rounded.model):

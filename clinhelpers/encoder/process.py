@@ -1,4 +1,4 @@
-"""Settings of the whole process that make a CPU faster. They hold only while an encoder is at work."""
+"""Settings of the whole process that make a CPU faster while an encoder is at work."""
 
 import ctypes
 import platform

@@ -46,8 +46,9 @@ class Replicas:
         self._used = [rounded.get(id(own), own) for own in self._exact]
 
     def read_weights(self) -> None:
-        """After each update of the model."""
-        self._for_each_weight(self._round)
+        """Refreshes the half-precision copies, if there are any. Call it after each optimiser step."""
+        if self._forwards[0].hardware.dtype != torch.float32:
+            self._for_each_weight(self._round)
 
     def backward(self, parts: Sequence[Part], loss_of: Loss) -> list[Tensor]:
         """Adds the parts' gradients to the model's, and returns their losses."""

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import torch
 
+from clinhelpers.encoder.allowance import using_threads
 from clinhelpers.encoder.pack import share_out
 
 _MOST_SHARES, _SMALLEST_SHARED_WORK = 4, 2**20
@@ -26,7 +27,7 @@ def side_by_side(
     if len(tools) == 1:
         yield from (work(tools[0], item) for item in items)
         return
-    free, waiting, cores = SimpleQueue[Tool](), deque[Future[Result]](), torch.get_num_threads()
+    free, waiting = SimpleQueue[Tool](), deque[Future[Result]]()
     for tool in tools:
         free.put(tool)
 
@@ -37,23 +38,22 @@ def side_by_side(
         finally:
             free.put(tool)
 
-    each = max(cores // len(tools), 1)
-    torch.set_num_threads(each)
-    pool = ThreadPoolExecutor(len(tools), initializer=torch.set_num_threads, initargs=(each,))
-    try:
-        for item in items:
-            waiting.append(pool.submit(alone, item))
-            if len(waiting) > 2 * len(tools):
+    each = max(torch.get_num_threads() // len(tools), 1)
+    with using_threads(each):
+        pool = ThreadPoolExecutor(len(tools), initializer=torch.set_num_threads, initargs=(each,))
+        try:
+            for item in items:
+                waiting.append(pool.submit(alone, item))
+                if len(waiting) > 2 * len(tools):
+                    yield waiting.popleft().result()
+            while waiting:
                 yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(cores)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def share_among_cores(work: Callable[[list[int]], Result], sizes: Sequence[int]) -> list[Result]:
-    """Calls `work` with each thread's share of the positions. It beats all cores on each small tensor."""
+    """Divides tensors of these sizes among threads, and calls `work` with each thread's indices."""
     shares = share_out(sizes, thread_count(_MOST_SHARES) if sum(sizes) > _SMALLEST_SHARED_WORK else 1)
     return list(side_by_side(lambda _, share: work(share), shares, shares))
 
